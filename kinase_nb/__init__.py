@@ -1,0 +1,43 @@
+"""The kinase learning rule. Use it as ``import kinase_nb as kn``; docs/reference.md lists it all.
+
+The explorers are in ``kinase_nb.widgets``, which the engine never imports.
+"""
+
+from kinase_nb import backends, equations, experiments
+from kinase_nb.backends import BackendUnavailableError
+from kinase_nb.experiments.sweep import rate_sweep
+from kinase_nb.models.binned import axon_bin_weights, binned_credit, impulse_bin_weights
+from kinase_nb.models.dendrite import calcium
+from kinase_nb.models.kinase import cascade
+from kinase_nb.models.rule import synapse, weight_change
+from kinase_nb.models.spikes import spike_trains
+from kinase_nb.models.synaptic import casyn, credit
+from kinase_nb.models.temporal import fast_slow, phases, temporal_derivative
+from kinase_nb.params import CalciumParams, CascadeParams, CreditParams, RuleParams
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BackendUnavailableError",
+    "CalciumParams",
+    "CascadeParams",
+    "CreditParams",
+    "RuleParams",
+    "axon_bin_weights",
+    "backends",
+    "binned_credit",
+    "calcium",
+    "cascade",
+    "casyn",
+    "credit",
+    "equations",
+    "experiments",
+    "fast_slow",
+    "impulse_bin_weights",
+    "phases",
+    "rate_sweep",
+    "spike_trains",
+    "synapse",
+    "temporal_derivative",
+    "weight_change",
+]

@@ -1,0 +1,48 @@
+"""What every back end offers to the models."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from kinase_nb.arrays import Array, to_host
+from kinase_nb.backends.memory import free_host_bytes
+
+# kernel(lane, *arrays_and_scalars) does all the work of one lane, its time loop included. A lane
+# is one neuron, synapse or run of trials. The kernel uses ``lane`` only as the last index of an
+# array, so it can be a slice (NumPy), a block of SIMD lanes (Numba) or a thread's number (CuPy).
+Kernel: TypeAlias = Callable[..., None]
+
+FEW_LANES = 4  # up to here, a CPU is faster one lane at a time than with arrays or vectors
+
+
+class BackendUnavailableError(ImportError):
+    """The back end asked for cannot run on this machine."""
+
+
+class Backend(ABC):
+    """Runs kernels, and holds the arrays that they work on."""
+
+    name: str
+    xp: Any = np  # the array module
+    piece_operations: float  # how much work to do between two chances to interrupt
+    piece_bytes = 2**24  # how much working memory a piece of a streamed job may use
+
+    def asarray(self, x: Any, dtype: DTypeLike | None = None) -> Array:
+        """``x`` as a contiguous array of this back end, copied only if it has to be."""
+        # Writeable, since Numba would compile the kernel again for a read-only array.
+        return np.require(to_host(x), dtype, ["C", "A", "W", "E"])
+
+    def free_bytes(self) -> int:
+        """Memory left for this back end's arrays."""
+        return free_host_bytes()
+
+    @abstractmethod
+    def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
+        """Call ``kernel(lane, *args)`` for every lane."""
+
+    @abstractmethod
+    def describe(self) -> str:
+        """The library's version and the hardware that it uses."""

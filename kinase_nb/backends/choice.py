@@ -1,0 +1,145 @@
+"""Load back ends by name, and pick the fastest for a job."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from kinase_nb import checks
+from kinase_nb.backends.base import FEW_LANES, Backend, BackendUnavailableError, Kernel
+from kinase_nb.backends.memory import require_memory
+
+BackendName: TypeAlias = Literal["auto", "numpy", "numba", "cupy"]
+NAMES = ("numpy", "numba", "cupy")
+
+_INSTALL = {
+    "numba": "Install it with: pip install numba",
+    "cupy": (
+        "It needs an NVIDIA GPU with its driver, and CuPy: "
+        'pip install "cupy-cuda13x[ctk]" (cupy-cuda12x for a CUDA 12 driver).'
+    ),
+}
+_START_SECONDS = {"numba": 1.0, "cupy": 4.0}  # to import it, and to compile or load a kernel
+_INSTANT_SECONDS = 0.003  # jobs this short never count towards starting a compiler
+
+_started: set[tuple[Any, ...]] = set()
+_seconds_lost: dict[tuple[Any, ...], float] = defaultdict(float)
+_may_wait = ContextVar("may_wait", default=True)
+
+
+@dataclass(frozen=True)
+class Job:
+    """The size of a piece of work, from which its time on each back end is estimated."""
+
+    what: str  # for messages
+    kernel: Kernel
+    dtype: np.dtype[Any]
+    steps: int  # of each lane
+    lanes: int
+    operations: int  # arithmetic operations in one step of one lane
+    nbytes: float  # of the arrays that it makes
+    product_operations: float = 0  # multiply-adds of a matrix product that follows the kernel
+    on_gpu: bool = False  # the caller's arrays are CuPy's
+
+    def key(self, backend: str) -> tuple[Any, ...]:
+        """Jobs with the same key run the same compiled code."""
+        return backend, self.kernel, self.dtype, self.lanes <= FEW_LANES
+
+    def seconds(self, backend: str) -> float:
+        """A rough time, once the back end has started. It only has to rank them."""
+        chain = self.steps * self.operations
+        if backend == "numpy":
+            step = 4e-8 * self.lanes if self.lanes <= FEW_LANES else 4e-7 + 3e-10 * self.lanes
+            return chain * step + 2e-11 * self.product_operations
+        if backend == "numba":
+            cores = min(os.cpu_count() or 1, 1 + self.lanes / 32)
+            arithmetic = chain * 3e-11 * max(self.lanes, 32) + 8e-12 * self.product_operations
+            return 1e-5 + arithmetic / cores + 1e-10 * self.nbytes
+        arithmetic = chain * max(3e-9, 2e-13 * self.lanes) + 2e-13 * self.product_operations
+        return 5e-4 + arithmetic + 2e-10 * self.nbytes
+
+
+@cache
+def _attempt(name: str) -> Backend | Exception:
+    try:
+        module = import_module(f"kinase_nb.backends.{name}_backend")
+        return getattr(module, f"{name.capitalize()}Backend")()
+    except (ImportError, RuntimeError) as error:  # CuPy reports a missing driver as the latter
+        return error
+
+
+def load(name: str) -> Backend:
+    """The back end of this name, or an error that says how to install it."""
+    found = _attempt(checks.choice("backend", name, NAMES))
+    if isinstance(found, Exception):
+        raise BackendUnavailableError(
+            f"backend={name!r} is not available ({found}). {_INSTALL[name]}"
+        ) from found
+    return found
+
+
+def available() -> list[str]:
+    """The names of the back ends that can run here."""
+    return [name for name in NAMES if isinstance(_attempt(name), Backend)]
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Inside this block ``backend="auto"`` uses only kernels that are ready, as sliders need."""
+    token = _may_wait.set(False)
+    try:
+        yield
+    finally:
+        _may_wait.reset(token)
+
+
+@cache
+def _installed(name: str) -> bool:
+    return find_spec(name) is not None
+
+
+def _fastest(job: Job) -> str:
+    """A compiled back end starts once doing without it has cost as much time as starting it.
+
+    So one large job starts it at once, many middling jobs start it in the end, and small ones
+    never do.
+    """
+    if job.on_gpu:
+        return "cupy"
+    best = "numpy"
+    for name in filter(_installed, _START_SECONDS):
+        key, gain = job.key(name), job.seconds(best) - job.seconds(name)
+        if gain <= 0:
+            continue
+        if key not in _started:
+            if not _may_wait.get() or gain < _INSTANT_SECONDS:
+                continue
+            _seconds_lost[key] += gain
+            if _seconds_lost[key] < _START_SECONDS[name]:
+                continue
+        found = _attempt(name)
+        if isinstance(found, Backend) and (name != "cupy" or job.nbytes < found.free_bytes()):
+            best = name
+    return best
+
+
+def choose(backend: str, job: Job) -> Backend:
+    """The back end that will run this job. Raises MemoryError if the job cannot fit."""
+    name = checks.choice("backend", backend, ("auto", *NAMES))
+    if name == "auto":
+        preferred = os.environ.get("KINASE_NB_BACKEND") or "auto"
+        name = checks.choice("KINASE_NB_BACKEND", preferred, ("auto", *NAMES))
+    if not job.on_gpu:
+        require_memory(job.what, job.nbytes)
+    found = load(_fastest(job) if name == "auto" else name)
+    require_memory(job.what, job.nbytes, found.free_bytes)
+    _started.add(job.key(found.name))
+    return found

@@ -1,0 +1,23 @@
+"""The reference: kernels run as they are written, on slices of arrays."""
+
+from typing import Any
+
+import numpy as np
+
+from kinase_nb.backends.base import FEW_LANES, Backend, Kernel
+
+_SLICE = 8192  # lanes at a time, so that the temporaries stay in cache
+
+
+class NumpyBackend(Backend):
+    name = "numpy"
+    piece_operations = 1e9
+
+    def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
+        groups = (slice(first, first + _SLICE) for first in range(0, lanes, _SLICE))
+        with np.errstate(over="ignore"):  # the random number generator wraps around by design
+            for lane in range(lanes) if lanes <= FEW_LANES else groups:
+                kernel(lane, *args)
+
+    def describe(self) -> str:
+        return f"NumPy {np.__version__}"

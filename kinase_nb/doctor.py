@@ -1,0 +1,64 @@
+"""List the back ends, and check each against NumPy on a small job for every kernel."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+import kinase_nb as kn
+from kinase_nb.arrays import Array
+
+# The largest difference allowed, as a share of the largest value. Spikes must be identical.
+TOLERANCE = {"float64": 1e-10, "float32": 1e-4}
+
+
+def jobs() -> dict[str, Callable[..., Array]]:
+    """Each takes ``backend`` and ``dtype``. 37 lanes fill no vector or thread block exactly."""
+    rates = np.linspace(0, 120, 37)
+    spikes = kn.spike_trains(rates, 200, backend="numpy")
+    voltage = np.linspace(-90, 10, spikes.size).reshape(spikes.shape)
+
+    def trains(backend: Any, dtype: str) -> Array:
+        kinds: tuple[Any, ...] = "poisson", "regular"
+        return np.array([kn.spike_trains(rates, 300, generator=g, backend=backend) for g in kinds])
+
+    return {
+        "spike_trains": trains,
+        "temporal_derivative": lambda **how: kn.temporal_derivative(50, rates, **how).dwt,
+        "synapse": lambda **how: kn.synapse(spikes[::-1], spikes, 0.1, voltage, **how).dw,
+        "credit": lambda **how: kn.credit(spikes[::-1, 2:], spikes, **how).cad,
+        "rate_sweep": lambda **how: kn.rate_sweep([10, 50, 90], 3, progress=False, **how).sample,
+    }
+
+
+def _compare(job: Callable[..., Array], backend: str) -> tuple[bool, str]:
+    """Whether the back end agrees with NumPy in float64, and by how much it differs."""
+    try:
+        wanted = job(backend="numpy", dtype="float64")
+        errors = {
+            dtype: np.abs(job(backend=backend, dtype=dtype) - wanted).max() / np.abs(wanted).max()
+            for dtype in TOLERANCE
+        }
+    except Exception as error:  # a broken compiler or driver is what this command is for
+        return False, f"{type(error).__name__}: {error}"
+    agrees = all(errors[dtype] <= limit for dtype, limit in TOLERANCE.items())
+    return agrees, ", ".join(f"{error:.0e} in {dtype}" for dtype, error in errors.items())
+
+
+def report() -> int:
+    """Print the findings. Returns 0 if all the back ends present agree, and otherwise 1."""
+    print(f"kinase_nb {kn.__version__}: each back end's largest relative difference from NumPy")
+    failed = set()
+    for name in kn.backends.NAMES:
+        try:
+            print(f"{name}: {kn.backends.load(name).describe()}", flush=True)
+        except kn.BackendUnavailableError as error:
+            print(f"{name}: {error}")
+            continue
+        for label, job in jobs().items():
+            agrees, detail = _compare(job, name)
+            print(f"  {'ok    ' if agrees else 'FAILED'} {label:20} {detail}", flush=True)
+            if not agrees:
+                failed.add(name)
+    print(f"Not in agreement: {', '.join(sorted(failed))}." if failed else "All present agree.")
+    return int(bool(failed))

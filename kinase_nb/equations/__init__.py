@@ -1,0 +1,44 @@
+"""The wiki's equations, as plain Python. Every back end runs these very functions.
+
+=========================  ==========================================================
+``temporal``               the leaky integrator; fast minus slow
+``calcium``                NMDA and VGCC calcium
+``kinase``                 CaM, CaP and CaD; the error; the weight change
+``credit``                 CaSyn and the synaptic product
+``spikes``, ``threefry``   the two spike generators and their random numbers
+=========================  ==========================================================
+
+One step is 1 ms. A function takes the old state and returns the new one. It has no branches,
+default arguments or in-place updates, so it works alike on a number, a NumPy array, a SIMD
+vector and a GPU thread's registers.
+
+The equations are those of the CompCogNeuro wiki and of the Axon simulator; see LICENSE.
+"""
+
+from kinase_nb.equations.calcium import (
+    calcium_flux,
+    magnesium_block,
+    nmda_calcium,
+    nmda_step,
+    total_calcium,
+    vgcc_step,
+)
+from kinase_nb.equations.credit import casyn_step, coactivity
+from kinase_nb.equations.kinase import cascade_step, kinase_error, weight_change
+from kinase_nb.equations.temporal import fast_slow_step, integrate
+
+__all__ = [
+    "calcium_flux",
+    "cascade_step",
+    "casyn_step",
+    "coactivity",
+    "fast_slow_step",
+    "integrate",
+    "kinase_error",
+    "magnesium_block",
+    "nmda_calcium",
+    "nmda_step",
+    "total_calcium",
+    "vgcc_step",
+    "weight_change",
+]

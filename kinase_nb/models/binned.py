@@ -1,0 +1,103 @@
+"""The wiki's linear approximation: credit as a weighted sum of binned CaSyn products."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from kinase_nb import checks
+from kinase_nb.arrays import Array, module_of, to_host
+from kinase_nb.backends import BackendName
+from kinase_nb.backends.memory import require_memory
+from kinase_nb.models.scan import NOT_NEGATIVE
+from kinase_nb.models.synaptic import Credit, casyn, influence, spike_pair
+from kinase_nb.params import TRIAL_MS, CreditParams
+from kinase_nb.progress import Progress
+
+BinWeights: TypeAlias = Mapping[str, Array]  # "cap" and "cad": a weight for each bin
+
+
+def count_bins(duration_ms: int, bin_ms: int) -> int:
+    """The number of bins, which must fill the duration exactly."""
+    bins, left = divmod(duration_ms, checks.whole("bin_ms", bin_ms))
+    if left:
+        raise ValueError(f"bin_ms must divide the duration, {duration_ms} ms, got {bin_ms}")
+    return bins
+
+
+def weight_table(weights: BinWeights, bins: int) -> Array:
+    """Checked bin weights as an array: (CaP or CaD, bin)."""
+    if not isinstance(weights, Mapping) or not {"cap", "cad"} <= weights.keys():
+        raise TypeError(f'weights must be a dict with the keys "cap" and "cad", got {weights!r}')
+    rows = []
+    for stage in ("cap", "cad"):
+        name = f'weights["{stage}"]'
+        row = to_host(checks.within(name, checks.array(name, weights[stage])))
+        if row.shape != (bins,):
+            raise ValueError(
+                f"{name} must have one value for each of {bins} bins, got shape {row.shape}"
+            )
+        rows.append(row)
+    return np.array(rows, np.float64)
+
+
+def impulse_bin_weights(
+    bin_ms: int = 10, duration_ms: int = TRIAL_MS, params: CreditParams = CreditParams()
+) -> BinWeights:
+    """Bin weights with no regression: the cascade's impulse response, summed over each bin."""
+    bins = count_bins(checks.whole("duration_ms", duration_ms), bin_ms)
+    h = influence(checks.instance("params", params, CreditParams), duration_ms)
+    cap, cad = h.reshape(2, bins, bin_ms).sum(axis=2)
+    return {"cap": cap, "cad": cad}
+
+
+def axon_bin_weights(bin_ms: int = 10) -> BinWeights:
+    """Axon's hand-chosen weights for a 200 ms trial: its current (10 ms) or older (25 ms) set."""
+    if checks.choice("bin_ms", bin_ms, (10, 25)) == 25:
+        return {
+            "cap": np.array([0.1, 0.4, 0.5, 0.6, 0.7, 0.8, 1.9, 3.0]),
+            "cad": np.array([0.35, 0.65, 0.95, 1.25, 1.25, 1.25, 1.125, 1.0]),
+        }
+    # Straight lines between these corners, given as (bin, weight / 0.4).
+    cap = (0, 0), (1, 0.26 / 3), (4, 1.52 / 3), (5, 0.54), (14, 0.84), (19, 3.4)
+    cad = (1, 0), (2, 0.06), (9, 1.46), (14, 1.46), (19, 1.24)
+    return {
+        stage: 0.4 * np.interp(np.arange(20), *np.transpose(corners))
+        for stage, corners in (("cap", cap), ("cad", cad))
+    }
+
+
+def binned_credit(
+    pre: ArrayLike,
+    post: ArrayLike,
+    params: CreditParams = CreditParams(),
+    *,
+    bin_ms: int = 10,
+    weights: BinWeights | None = None,
+    backend: BackendName = "auto",
+    dtype: DTypeLike | None = None,
+    progress: Progress = True,
+) -> Credit:
+    """Like ``credit``, but from each neuron's mean CaSyn in bins of ``bin_ms``.
+
+    ``weights`` may be ``axon_bin_weights()`` or a sweep's ``.weights``. The default is
+    ``impulse_bin_weights``, with which bins of 1 ms are exact.
+    """
+    senders, receivers = spike_pair(pre, post)
+    steps, dtype = len(senders), checks.precision(dtype, senders, receivers)
+    bins, n_pre, n_post = count_bins(steps, bin_ms), senders.shape[1], receivers.shape[1]
+    what = f"Credit for {n_pre:,} × {n_post:,} synapses"
+    require_memory(what, dtype.itemsize * (2 * n_pre * n_post + steps * (n_pre + n_post)))
+    if weights is None:
+        weights = impulse_bin_weights(bin_ms, steps, params)
+    xp = module_of(senders, receivers)
+    table = xp.asarray(weight_table(weights, bins), dtype)
+
+    def bin_means(name: str, spikes: Array) -> Array:
+        checks.within(name, spikes, *NOT_NEGATIVE)
+        trace = casyn(spikes, params, backend=backend, dtype=dtype, progress=progress)
+        return xp.asarray(trace.reshape(bins, bin_ms, spikes.shape[1]).mean(axis=1))
+
+    sent, received = bin_means("pre", senders), bin_means("post", receivers)
+    return Credit(*(sent.T @ (row[:, None] * received) for row in table))

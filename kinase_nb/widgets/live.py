@@ -1,0 +1,109 @@
+"""A panel as a Bokeh figure. It is built once and empty; pane.js puts in the data."""
+
+import math
+from typing import Any
+
+from bokeh.embed import json_item
+from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper, Range1d
+from bokeh.models.annotations import ColorBar, Span
+from bokeh.palettes import interp_palette
+from bokeh.plotting import figure
+
+from kinase_nb.widgets.plots import DIVERGING, GREY, Mark, Panel
+
+_CURVES = ("line", "dashes", "steps")
+
+
+def _draw(plot: Any, mark: Mark, source: ColumnDataSource, mapper: LinearColorMapper) -> Any:
+    x, y, z = mark.x, mark.y, mark.z
+    style = {"source": source, "color": mark.color}
+    match mark.kind:
+        case "line":
+            return plot.line(x, y, line_width=2.5, **style)
+        case "dashes":
+            return plot.line(x, y, line_width=2, line_dash=[6, 4], **style)
+        case "steps":
+            return plot.step(x, y, line_width=2, mode="center", **style)
+        case "dots":
+            return plot.scatter(x, y, size=mark.width * 12, alpha=0.8, line_width=0, **style)
+        case "ticks":
+            return plot.scatter(
+                x, y, marker="dash", angle=math.pi / 2, size=26, line_width=2, **style
+            )
+        case "bars":
+            return plot.vbar(x, mark.width, y, **style)
+        case "whiskers":
+            return plot.segment(x, y, x, z, line_width=2.5, **style)
+        case "cells":
+            style["color"] = {"field": z, "transform": mapper}
+            return plot.rect(x, y, mark.width, mark.width, **style)
+        case "rule":
+            return plot.vspan(x, line_width=2, line_dash=[2, 3], **style)
+        case "span":
+            return plot.vstrip(x, z, alpha=0.14, line_width=0, **style)
+
+
+def _hover(panel: Panel, marks: list[Mark], renderers: list[Any]) -> HoverTool:
+    """One tooltip for all that a table shows in this panel."""
+    curves = marks[0].kind in _CURVES
+    rows = {} if panel.x.ticks else {marks[0].x: panel.x.label}
+    for mark in marks:
+        if mark.kind == "cells" and panel.scale:
+            rows |= {mark.y: panel.y.label, mark.z: panel.scale.label}
+        elif mark.kind == "whiskers":
+            rows |= {mark.y: "from", mark.z: "to"}
+        elif mark.kind != "ticks":
+            rows[mark.y] = mark.label or panel.y.label
+    return HoverTool(
+        renderers=renderers[:1] if curves else renderers,
+        tooltips=[(label, f"@{{{column}}}{{0.[0000]}}") for column, label in rows.items()],
+        mode="vline" if curves else "mouse",
+        limit=1,
+    )
+
+
+def describe(panel: Panel, height: int) -> dict[str, Any]:
+    """All that pane.js needs to show this panel."""
+    plot: Any = figure(
+        x_range=Range1d(start=panel.x.low, end=panel.x.high),
+        y_range=Range1d(start=panel.y.low, end=panel.y.high),
+        height=height,
+        sizing_mode="stretch_width",
+        min_border_left=58,
+        min_border_right=14,
+        toolbar_location=None,
+        tools="",
+        background_fill_color=None,
+        border_fill_color=None,
+        outline_line_color=None,
+    )
+    for drawn, grid, axis in ((plot.xaxis, plot.xgrid, panel.x), (plot.yaxis, plot.ygrid, panel.y)):
+        drawn.axis_label, drawn.axis_label_text_font_style = axis.label, "normal"
+        drawn.axis_line_color = drawn.major_tick_line_color = GREY
+        drawn.minor_tick_line_color = None
+        grid.grid_line_color, grid.grid_line_alpha = GREY, 0.15
+        if axis.ticks:
+            drawn.ticker, drawn.major_label_overrides = list(axis.ticks), dict(axis.ticks)
+    if panel.y.low < 0 and not panel.scale and not panel.y.ticks:
+        plot.add_layout(Span(location=0, dimension="width", line_color=GREY))
+    mapper = LinearColorMapper(palette=interp_palette(DIVERGING, 63), low=-1, high=1, name="scale")
+    if panel.scale:
+        bar = ColorBar(
+            color_mapper=mapper,
+            title=panel.scale.label,
+            background_fill_color=None,
+            width=14,
+            title_text_font_style="normal",
+        )
+        plot.add_layout(bar, "right")
+
+    tables = list(dict.fromkeys(mark.table for mark in panel.marks))
+    for table in tables:
+        marks = [mark for mark in panel.marks if mark.table == table]
+        columns: dict[str, Any] = {c: [] for mark in marks for c in (mark.x, mark.y, mark.z) if c}
+        source = ColumnDataSource(columns, name=f"table {table}")
+        renderers = [_draw(plot, mark, source, mapper) for mark in marks]
+        if marks[0].y and marks[0].hover:
+            plot.add_tools(_hover(panel, marks, renderers))
+    legend = [(m.label, m.color, m.kind) for m in panel.marks if m.label]
+    return {"title": panel.title, "legend": legend, "tables": tables, "item": json_item(plot)}

@@ -1,0 +1,48 @@
+"""The widget that shows Bokeh figures. It works offline, and again after a page reload."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import bokeh
+import numpy as np
+import traitlets
+from bokeh.settings import settings
+
+from kinase_nb.arrays import Array
+from kinase_nb.widgets import live
+from kinase_nb.widgets.plots import Panel
+
+
+class Pane(anywidget.AnyWidget):
+    """All its state is in traits, so any new view of it starts from the current picture."""
+
+    # Text, not paths: given paths, anywidget would watch the files from a thread.
+    _esm = Path(__file__).with_name("pane.js").read_text("utf-8")
+    _css = Path(__file__).with_name("pane.css").read_text("utf-8")
+
+    bokeh_version = traitlets.Unicode(bokeh.__version__).tag(sync=True)
+    figures = traitlets.Unicode().tag(sync=True)  # JSON
+    frame: Any = traitlets.Dict().tag(sync=True)  # all that a move of a slider changes
+    error = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, panels: Sequence[Panel], height: int) -> None:
+        super().__init__(figures=json.dumps([live.describe(panel, height) for panel in panels]))
+        self._panels = panels
+        self.on_msg(self._send_bokehjs)
+
+    def show(self, data: Mapping[str, Mapping[str, Array]], readout: str, code: str) -> None:
+        """Send these tables to the browser, as one binary message."""
+        tables = {
+            name: {"columns": list(table), "values": np.array([*table.values()], "<f8").tobytes()}
+            for name, table in data.items()
+        }
+        limits = [panel.limits(data) for panel in self._panels]
+        self.frame = {"tables": tables, "limits": limits, "readout": readout, "code": code}
+        self.error = ""
+
+    def _send_bokehjs(self, *_request: object) -> None:
+        # On request, not in a trait: a page needs it once, and a saved notebook never.
+        self.send("bokehjs", [(settings.bokehjs_path() / "js" / "bokeh.min.js").read_bytes()])

@@ -1,0 +1,103 @@
+"""What an explorer draws, described once. ``live`` renders it with Bokeh, ``still`` as a PNG."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kinase_nb.arrays import Array
+
+# Okabe and Ito's colours, which stay apart in the common kinds of colour blindness.
+RED, BLUE, GREEN, ORANGE, PURPLE, SKY = (
+    "#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9",
+)  # fmt: skip
+GREY = "#808080"  # readable on both light and dark pages
+DIVERGING = (BLUE, "#F7F7F7", RED)
+
+Tables: TypeAlias = Mapping[str, Mapping[str, ArrayLike]]  # table -> column -> values
+Limits: TypeAlias = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """It stays put unless the data would not fit; then it doubles until they do."""
+
+    label: str
+    low: float
+    high: float
+    ticks: Mapping[float, str] = field(default_factory=dict)  # names in place of numbers
+    grows: bool = True
+
+    def fit(self, columns: Sequence[Array]) -> Limits:
+        """The limits that hold these values."""
+        values = np.concatenate([[self.low, self.high], *columns])
+        values = values[np.isfinite(values)]
+        slack = 0.01 * (self.high - self.low)
+        low, high = self.low, self.high
+        while self.grows and values.max() > high + slack:
+            high = 2 * high if high > 0 else high + (high - low)
+        while self.grows and values.min() < low - slack:
+            low = 2 * low if low < 0 else low - (high - low) / 8
+        return low, high
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One table's columns, drawn in one way.
+
+    ========================  ================================================================
+    line, dashes, steps       y against x
+    dots, ticks               a dot, or a spike's upright stroke, at each (x, y)
+    bars                      from 0 to y, ``width`` wide
+    whiskers                  an upright line from y to ``z``
+    cells                     squares ``width`` wide, coloured by ``z`` on the panel's scale
+    rule                      a line from top to bottom at x
+    span                      shading from x to ``z``
+    ========================  ================================================================
+    """
+
+    kind: Literal[
+        "line", "dashes", "steps", "dots", "ticks", "bars", "whiskers", "cells", "rule", "span"
+    ]
+    table: str
+    x: str
+    y: str = ""
+    label: str = ""
+    color: str = GREY
+    z: str = ""
+    width: float = 0.6  # of dots too, where 1 is large
+    hover: bool = True
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+    scale: Axis | None = None  # of the colours, symmetric about 0
+
+    def limits(self, data: Mapping[str, Mapping[str, Array]]) -> list[Limits]:
+        """Of x, of y and, if there is one, of the colour scale."""
+        xs = [data[m.table][m.x] for m in self.marks]
+        ys = [data[m.table][m.y] for m in self.marks if m.y]
+        ys += [data[m.table][m.z] for m in self.marks if m.kind == "whiskers"]
+        limits = [self.x.fit(xs), self.y.fit(ys)]
+        if self.scale:
+            zs = [data[m.table][m.z] for m in self.marks if m.kind == "cells"]
+            limits.append(self.scale.fit([*zs, *(-z for z in zs)]))
+        # A margin keeps a curve that runs along an edge in view.
+        low, high = limits[1]
+        margin = 0 if self.scale else 0.03 * (high - low)
+        limits[1] = low - margin, high + margin
+        return limits
+
+
+@dataclass(frozen=True)
+class View:
+    """One state of an explorer: the tables that its marks draw, and a sentence about them."""
+
+    tables: Tables
+    readout: str
