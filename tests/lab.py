@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
-TIMEOUT_MS = 120_000
+TIMEOUT_MS = 60_000
 
 
 def find_chromium():
@@ -24,6 +24,9 @@ def find_chromium():
 def server(home, **environment):
     """Yields the server's address and token. All that it writes stays under ``home``."""
     runtime = home / "runtime"
+    settings = home / "config/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     folders = {
         f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")
     }

@@ -29,6 +29,8 @@ class Backend(ABC):
     xp: Any = np  # the array module
     piece_operations: float  # how much work to do between two chances to interrupt
     piece_bytes = 2**24  # how much working memory a piece of a streamed job may use
+    # With spikes in fewer than this share of the steps, a sum over them beats a dense product.
+    sparse_below = 0.0
 
     def asarray(self, x: Any, dtype: DTypeLike | None = None) -> Array:
         """``x`` as a contiguous array of this back end, copied only if it has to be."""

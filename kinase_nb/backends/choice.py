@@ -27,11 +27,11 @@ _INSTALL = {
         'pip install "cupy-cuda13x[ctk]" (cupy-cuda12x for a CUDA 12 driver).'
     ),
 }
-_START_SECONDS = {"numba": 1.0, "cupy": 4.0}  # to import it, and to compile or load a kernel
-_INSTANT_SECONDS = 0.003  # jobs this short never count towards starting a compiler
+_START_SECONDS = {"numba": 0.5, "cupy": 4.0}  # to import it, and to compile or load a kernel
+_REPEAT_WEIGHT = 4  # work that has come back will probably come back again
 
 _started: set[tuple[Any, ...]] = set()
-_seconds_lost: dict[tuple[Any, ...], float] = defaultdict(float)
+_seconds_at_stake: dict[tuple[Any, ...], float] = defaultdict(float)
 _may_wait = ContextVar("may_wait", default=True)
 
 
@@ -53,6 +53,10 @@ class Job:
         """Jobs with the same key run the same compiled code."""
         return backend, self.kernel, self.dtype, self.lanes <= FEW_LANES
 
+    def fits_a_slider(self) -> bool:
+        """Small enough for NumPy to keep up with a hand."""
+        return self.nbytes < 4e6 and self.seconds("numpy") < 0.05
+
     def seconds(self, backend: str) -> float:
         """A rough time, once the back end has started. It only has to rank them."""
         chain = self.steps * self.operations
@@ -61,7 +65,7 @@ class Job:
             return chain * step + 2e-11 * self.product_operations
         if backend == "numba":
             cores = min(os.cpu_count() or 1, 1 + self.lanes / 32)
-            arithmetic = chain * 3e-11 * max(self.lanes, 32) + 8e-12 * self.product_operations
+            arithmetic = chain * 1e-11 * max(self.lanes, 32) + 8e-12 * self.product_operations
             return 1e-5 + arithmetic / cores + 1e-10 * self.nbytes
         arithmetic = chain * max(3e-9, 2e-13 * self.lanes) + 2e-13 * self.product_operations
         return 5e-4 + arithmetic + 2e-10 * self.nbytes
@@ -107,10 +111,9 @@ def _installed(name: str) -> bool:
 
 
 def _fastest(job: Job) -> str:
-    """A compiled back end starts once doing without it has cost as much time as starting it.
+    """The fastest back end that has this kernel ready, or that is worth starting for it.
 
-    So one large job starts it at once, many middling jobs start it in the end, and small ones
-    never do.
+    A large job starts one at once, a middling job when it is repeated, and a small job never.
     """
     if job.on_gpu:
         return "cupy"
@@ -120,10 +123,10 @@ def _fastest(job: Job) -> str:
         if gain <= 0:
             continue
         if key not in _started:
-            if not _may_wait.get() or gain < _INSTANT_SECONDS:
+            if job.fits_a_slider() or not _may_wait.get():
                 continue
-            _seconds_lost[key] += gain
-            if _seconds_lost[key] < _START_SECONDS[name]:
+            _seconds_at_stake[key] = _REPEAT_WEIGHT * _seconds_at_stake[key] + gain
+            if _seconds_at_stake[key] < _START_SECONDS[name]:
                 continue
         found = _attempt(name)
         if isinstance(found, Backend) and (name != "cupy" or job.nbytes < found.free_bytes()):

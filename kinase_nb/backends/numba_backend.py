@@ -75,6 +75,7 @@ def _pool(_process: int) -> ThreadPoolExecutor:
 class NumbaBackend(Backend):
     name = "numba"
     piece_operations = 1e10
+    sparse_below = 0.2
 
     def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
         # Python threads, not prange: they compile in half the time, and are safe after a fork.

@@ -9,10 +9,14 @@ import numpy as np
 
 from kinase_nb.equations.value import Value
 
+# Typed, since cupyx.jit will not mix signed and unsigned integers.
+R0, R1, R2, R3, R4, R5, R6, R7 = np.array([13, 15, 26, 6, 17, 29, 16, 24], np.uint32)  # rotations
+BITS = np.uint32(32)
+
 
 def _round(a: Value, b: Value, turn: Value) -> tuple[Value, Value]:
     a = a + b
-    return a, ((b << turn) | (b >> (32 - turn))) ^ a
+    return a, ((b << turn) | (b >> (BITS - turn))) ^ a
 
 
 def _four_rounds(
@@ -27,12 +31,12 @@ def _four_rounds(
 def threefry(key0: Value, key1: Value, stream: Value, step: Value) -> tuple[Value, Value]:
     """Two random 32-bit words for this key and counter."""
     key2 = key0 ^ key1 ^ 0x1BD11BDA
-    a, b = _four_rounds(stream + key0, step + key1, 13, 15, 26, 6)
-    a, b = _four_rounds(a + key1, b + (key2 + 1), 17, 29, 16, 24)
-    a, b = _four_rounds(a + key2, b + (key0 + 2), 13, 15, 26, 6)
-    a, b = _four_rounds(a + key0, b + (key1 + 3), 17, 29, 16, 24)
-    a, b = _four_rounds(a + key1, b + (key2 + 4), 13, 15, 26, 6)
-    return a + key2, b + (key0 + 5)
+    a, b = _four_rounds(stream + key0, step + key1, R0, R1, R2, R3)
+    a, b = _four_rounds(a + key1, b + (key2 + np.uint32(1)), R4, R5, R6, R7)
+    a, b = _four_rounds(a + key2, b + (key0 + np.uint32(2)), R0, R1, R2, R3)
+    a, b = _four_rounds(a + key0, b + (key1 + np.uint32(3)), R4, R5, R6, R7)
+    a, b = _four_rounds(a + key1, b + (key2 + np.uint32(4)), R0, R1, R2, R3)
+    return a + key2, b + (key0 + np.uint32(5))
 
 
 def uniform(word: Value) -> Value:

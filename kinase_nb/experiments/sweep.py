@@ -1,8 +1,8 @@
 """The wiki's rate sweep: simulate many trials of one synapse, and fit bin weights to them.
 
 The protocol is one long chain of trials whose state carries over. To run in parallel, the chain
-is cut into runs, a lane for each. A run first replays the two trials before it, from rest; what
-that leaves out has decayed 10,000-fold by the end of its first trial. Where the cuts fall depends
+is cut into runs, a lane for each. A run first replays the three trials before it, from rest,
+which brings its calcium to within a millionth of the chain's. Where the cuts fall depends
 only on the size of the sweep, so a seed gives the same spikes everywhere.
 """
 
@@ -23,7 +23,7 @@ from kinase_nb.params import MINUS_MS, TRIAL_MS, CreditParams
 from kinase_nb.progress import Progress, pieces
 
 MAX_TRIALS = 2**32  # a trial's number is one 32-bit word of the random numbers' counter
-_REPLAYED = 2  # trials before each run
+_REPLAYED = 3  # trials before each run
 _LONGEST_RUN = 128  # trials
 _ENOUGH_LANES = 4096  # below this, shorter runs are worth their extra replays
 _SAMPLE = 1000  # trials kept for plotting, at most
@@ -81,10 +81,10 @@ def sweep_kernel(
                 product = coactivity(sender, receiver, gain)
                 cam, cap, cad = cascade_step(cam, cap, cad, product, cam_tau, cap_tau, cad_tau)
                 sender_sum, receiver_sum = sender_sum + sender, receiver_sum + receiver
-                step = step + 1
+                step = step + np.uint32(1)
             row[k, lane] = np.float64(sender_sum * receiver_sum) / (bin_ms * bin_ms)
         row[bins, lane], row[bins + 1, lane], row[bins + 2, lane] = cap, cad, 1.0
-        trial = trial + 1
+        trial = trial + np.uint32(1)
 
         if n >= _REPLAYED:
             pair = 0
@@ -149,7 +149,7 @@ def rate_sweep(
     lower = np.tril_indices(bins + 3)
     what = f"{total:,} trials"
     engine = choose(backend, Job(what, sweep_kernel, dtype, steps, lanes, _OPERATIONS, nbytes=0))
-    by_time = max(engine.piece_operations / (steps * _OPERATIONS), 2048)
+    by_time = max(engine.piece_operations / (steps * _OPERATIONS), _ENOUGH_LANES)
     size = int(min(by_time, engine.piece_bytes / (8 * len(lower[0]) + 1000)))
 
     limits, key = firing_limits(levels, generator), engine.asarray(key)

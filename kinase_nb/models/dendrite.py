@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from kinase_nb import checks
 from kinase_nb.arrays import Array, deliver, module_of
 from kinase_nb.backends import BackendName
+from kinase_nb.backends.memory import require_memory
 from kinase_nb.equations import nmda_calcium, nmda_step, total_calcium, vgcc_step
 from kinase_nb.equations.value import Value
 from kinase_nb.models.scan import NOT_NEGATIVE, Scan, Start
@@ -82,6 +83,7 @@ def calcium(
     p = checks.instance("params", params, CalciumParams)
     counts = checks.series("spikes", spikes)
     dtype = checks.precision(dtype, counts)
+    require_memory(f"Calcium of shape {counts.shape}", 3 * dtype.itemsize * counts.size)
     common = start, backend, dtype, progress
     voltage = checks.within("v_dend", checks.array("v_dend", v_dend), *VOLTAGES_MV)
     voltage = checks.broadcast("v_dend", voltage, counts.shape, "spikes")

@@ -61,7 +61,7 @@ def synapse(
         raise ValueError(
             f"post must have the shape of pre, {sent.shape}, got shape {received.shape}"
         )
-    dtype, xp = checks.precision(dtype, sent, received), module_of(sent, received)
+    dtype, xp = checks.precision(dtype, sent, received), module_of(sent, received, ge_raw, v_dend)
     require_memory(f"A synapse's history of shape {sent.shape}", 15 * dtype.itemsize * sent.size)
     sent = xp.asarray(checks.within("pre", sent, *NOT_NEGATIVE))
     received = xp.asarray(checks.within("post", received, *NOT_NEGATIVE))
@@ -94,12 +94,12 @@ def weight_change(
     """
     p = checks.instance("params", params, RuleParams)
     sent, received = spike_pair(pre, post)
-    dtype, xp = checks.precision(dtype, sent, received), module_of(sent, received)
+    dtype, xp = checks.precision(dtype, sent, received), module_of(sent, received, ge_raw, v_dend)
     what = f"Δw for {sent.shape[1]:,} × {received.shape[1]:,} synapses over {len(sent):,} ms"
     require_memory(what, dtype.itemsize * (3 * sent.shape[1] + 5 * len(sent)) * received.shape[1])
     how: dict[str, Any] = {"backend": backend, "dtype": dtype, "progress": progress}
 
-    syn = credit(sent, received, p.credit, **how).cad
+    syn = xp.asarray(credit(sent, received, p.credit, **how).cad)
     ca = calcium(received, ge_raw, v_dend, p.calcium, **how).total
     delta = xp.array(cascade(ca, p.cascade, **how).delta[-1])
     return WeightChange(delta, syn, equations.weight_change(delta, syn))

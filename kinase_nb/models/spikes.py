@@ -53,12 +53,12 @@ def spikes_kernel(
     neuron, step = counter[0, lane], counter[1, lane]
     q, shifts = state[0, lane], state[1, lane]
     for t in range(spikes_out.shape[0]):
-        row = min(t, limits.shape[1] - 1)  # steady rates have a single row
+        row = t if limits.shape[1] > 1 else 0  # steady rates have a single row
         draw = uniform(threefry(key[0], key[1], neuron, step)[0])
         limit, limit_shifts = limits[0, row, lane], limits[1, row, lane]
         spike, q, shifts = spike_step(regular, q, shifts, draw, limit, limit_shifts)
         spikes_out[t, lane] = spike
-        step = step + 1
+        step = step + np.uint32(1)
     counter[1, lane] = step
     state[0, lane], state[1, lane] = q, shifts
 

@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from kinase_nb import checks
-from kinase_nb.arrays import Array, deliver, on_gpu, to_host
+from kinase_nb.arrays import Array, deliver, on_gpu
 from kinase_nb.backends import BackendName, Job, choose
+from kinase_nb.backends.memory import require_memory
 from kinase_nb.equations import casyn_step, coactivity
 from kinase_nb.equations.value import Value
 from kinase_nb.models.kinase import cascade
@@ -26,8 +27,6 @@ from kinase_nb.results import Result
 
 # After this many time constants, what a spike left behind has decayed by more than 10^37.
 _HORIZON_TAUS = 100
-# With spikes in fewer than this share of the steps, summing over them beats a dense product.
-_SPARSE_BELOW = 0.2
 
 
 class Credit(Result):
@@ -65,6 +64,7 @@ def casyn(
 @lru_cache(maxsize=16)
 def influence(params: CreditParams, steps: int) -> Array:
     """h: what a CaSyn product of 1 at each step leaves in CaP and CaD at the last; (2, steps)."""
+    require_memory(f"An impulse response of {steps:,} ms", 7 * 8 * steps)
     impulse = np.zeros(steps)
     impulse[0] = coactivity(1, 1, params.gain)
     response = cascade(impulse, params, progress=False)
@@ -95,7 +95,8 @@ def worth_kernel(lane: Value, post: Array, h: Array, worth: Array, params: Array
         trace = casyn_step(trace, post[t, lane], spike_gain, tau)
         worth[0, t, lane] = trace
     for_cap, for_cad = 0 * trace, 0 * trace
-    for t in range(post.shape[0] - 1, -1, -1):
+    for age in range(post.shape[0]):
+        t = post.shape[0] - 1 - age
         trace = worth[0, t, lane]
         for_cap = casyn_step(for_cap, h[0, t] * trace, spike_gain, tau)
         for_cad = casyn_step(for_cad, h[1, t] * trace, spike_gain, tau)
@@ -158,11 +159,8 @@ def credit(
     cap, cad = (engine.xp.empty((n_pre, n_post), dtype) for _ in range(2))
     size = max(1, int(engine.piece_operations / max(2 * steps * n_post, 1)))
     for piece in pieces(n_pre, size, progress, what):
-        part = sent[:, piece]
-        if (
-            engine.name == "numba"
-            and np.count_nonzero(part := to_host(part)) < _SPARSE_BELOW * part.size
-        ):
+        part = engine.asarray(sent[:, piece])
+        if engine.sparse_below and np.count_nonzero(part) < engine.sparse_below * part.size:
             spikes = _spike_list(part, dtype)
             engine.run(sparse_product_kernel, n_post, *spikes, worth, cap[piece], cad[piece])
         else:

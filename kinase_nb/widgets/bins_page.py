@@ -105,7 +105,7 @@ def rate_sweep() -> Runner:
         Mark("dots", "sample", "exact", "axon", "Axon's weights", ORANGE, width=0.35),
         Mark("dots", "sample", "exact", "fitted", "least squares", GREEN, width=0.35),
     ]
-    exact, binned = (Axis(f"{kind} CaP − CaD (a.u.)", -2.5, 2.5) for kind in ("Exact", "Binned"))
+    exact, binned = (Axis(f"{kind} CaP − CaD (a.u.)", -2, 2) for kind in ("Exact", "Binned"))
     panels = [
         Panel(
             "The weight of each bin",

@@ -115,12 +115,12 @@ def cascade_response() -> Explorer:
         "Steady, adapted": {"outcome": 50, "start": "adapted"},
         "Step of 100": {"prediction": 0, "outcome": 100},
     }
-    error = [SHADE, trace("delta", "δ = CaP − CaD", GREEN)]
+    error = [SHADE, trace("delta", "δ", GREEN)]
     panels = [
         Panel(
             "The cascade", TIME, Axis("Level (a.u.)", 0, 100), [NAMED_SHADE, _CAM, _CA, *_KINASES]
         ),
-        Panel("The error signal", TIME, Axis("δ (a.u.)", -40, 40), error),
+        Panel("The error, δ = CaP − CaD", TIME, Axis("δ (a.u.)", -40, 40), error),
     ]
     return Explorer(kn.experiments.cascade_response, controls, presets, panels, view)
 
@@ -261,16 +261,16 @@ def rate_map() -> Explorer:
     steady = Mark("line", "steady", "minus_hz", "dw", color=RED)
     panels = [
         Panel(
-            "Δw: red strengthens, blue weakens",
+            "Δw (the colours stop at ±0.2)",
             minus,
             plus,
             cells,
-            Axis("Δw (full colour beyond ±0.2)", -0.2, 0.2, grows=False),
+            Axis("Δw (a.u.)", -0.2, 0.2, grows=False),
         ),
         Panel(
             "Along the dashed line",
             Axis("Steady rate (Hz)", 0, 100),
-            Axis("Δw (a.u.)", -0.3, 0.3),
+            Axis("Δw (a.u.)", -0.1, 0.3),
             [steady],
         ),
     ]

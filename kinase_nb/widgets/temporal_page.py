@@ -173,9 +173,8 @@ def jang_protocol() -> Explorer:
         listed = "; ".join(
             f"{name}: {show_number(x)}" for name, x in zip(names, model.change, strict=True)
         )
-        readout = (
-            f"The model gives {listed}. Steady 50 Hz is {model.relative[-1]:z.0%} of the rise."
-        )
+        steady = f"{100 * model.relative[-1]:z.0f} %"
+        readout = f"The model gives {listed}. Steady 50 Hz is {steady} of the rise."
         return View({"conditions": table}, readout.replace("-", "−"))
 
     models = {

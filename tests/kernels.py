@@ -1,0 +1,37 @@
+"""Find every kernel, and the arguments that the public functions launch it with."""
+
+import importlib
+import pkgutil
+from unittest import mock
+
+import kinase_nb as kn
+from kinase_nb import doctor
+from kinase_nb.backends.numpy_backend import NumpyBackend
+
+
+def defined():
+    """By convention a kernel's name ends in _kernel."""
+    found = set()
+    for package in ("kinase_nb.models", "kinase_nb.experiments"):
+        for info in pkgutil.iter_modules(importlib.import_module(package).__path__):
+            module = importlib.import_module(f"{package}.{info.name}")
+            found |= {value for name, value in vars(module).items() if name.endswith("_kernel")}
+    return found
+
+
+def launched(dtype):
+    """Each kernel that the doctor's jobs run, with its arguments."""
+    calls, run = {}, NumpyBackend.run
+
+    def record(self, kernel, lanes, *args):
+        if lanes > 1:  # not the impulse response, which is always in float64
+            calls[kernel] = args
+        run(self, kernel, lanes, *args)
+
+    with (
+        mock.patch.object(NumpyBackend, "run", record),
+        mock.patch.object(kn.backends.load("numpy"), "sparse_below", 1),
+    ):
+        for job in doctor.jobs().values():
+            job(backend="numpy", dtype=dtype)
+    return calls

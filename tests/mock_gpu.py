@@ -1,0 +1,100 @@
+"""A stand-in for CuPy that runs a launch thread by thread, in Python.
+
+Like CuPy's, its arrays refuse to mix with NumPy's or to turn into them unasked. So it checks the
+back end's launches and transfers where there is no GPU. It says nothing of CUDA or of speed.
+Use it in a process of its own: ``python -m pytest -p tests.mock_gpu``.
+"""
+
+import sys
+from types import ModuleType, SimpleNamespace
+
+import numpy as np
+
+
+def _unwrap(x):
+    if isinstance(x, np.ndarray):
+        raise TypeError("a NumPy array was used on the device")
+    if isinstance(x, tuple):
+        return tuple(map(_unwrap, x))
+    return x.values if isinstance(x, DeviceArray) else x
+
+
+def _on_device(function):
+    def call(*args, **kwargs):
+        result = function(*_unwrap(args), **{k: _unwrap(v) for k, v in kwargs.items()})
+        return DeviceArray(result) if isinstance(result, np.ndarray | np.generic) else result
+
+    return call
+
+
+class DeviceArray(np.lib.mixins.NDArrayOperatorsMixin):
+    def __init__(self, values):
+        self.values = np.asarray(values)
+
+    def __array__(self, *_, **__):
+        raise TypeError("implicit conversion to a NumPy array is not allowed")
+
+    def __array_ufunc__(self, ufunc, method, *args, **kwargs):
+        return _on_device(getattr(ufunc, method))(*args, **kwargs)
+
+    def __getattr__(self, name):
+        if name.startswith("__"):
+            raise AttributeError(name)
+        found = getattr(self.values, name)
+        return _on_device(found) if callable(found) else _on_device(lambda: found)()
+
+    def get(self):
+        return self.values.copy()
+
+
+for _name in ("__getitem__", "__setitem__", "__len__", "__float__", "__int__", "__bool__"):
+    setattr(DeviceArray, _name, _on_device(getattr(np.ndarray, _name)))
+
+
+def _asarray(x, dtype=None, order=None):
+    if isinstance(x, DeviceArray):
+        return DeviceArray(np.asarray(x.values, dtype, order))
+    return DeviceArray(np.array(x, dtype, order=order))
+
+
+def _rawkernel(device):
+    def compile_function(function):
+        def launch(grid, block, args):
+            assert grid[0] >= 1
+            assert 1 <= block[0] <= 1024
+            assert all(isinstance(x, DeviceArray) or np.isscalar(x) for x in args)
+            jit.blockDim.x = block[0]
+            with np.errstate(over="ignore"):
+                for jit.blockIdx.x, jit.threadIdx.x in np.ndindex(grid[0], block[0]):
+                    function(*_unwrap(args))
+
+        return function if device else launch
+
+    return compile_function
+
+
+jit = SimpleNamespace(
+    rawkernel=_rawkernel, **{k: SimpleNamespace() for k in ("blockDim", "blockIdx", "threadIdx")}
+)
+cupy, cupyx = ModuleType("cupy"), ModuleType("cupyx")
+cupyx.jit = jit
+vars(cupy).update(
+    {
+        name: _on_device(getattr(np, name))
+        for name in ("arange", "array", "broadcast_to", "empty", "matmul", "zeros")
+    },
+    **{name: getattr(np, name) for name in ("abs", "exp", "maximum", "minimum")},
+    __version__="mock",
+    __spec__=sys.__spec__,
+    ndarray=DeviceArray,
+    asarray=_asarray,
+    get_default_memory_pool=lambda: SimpleNamespace(free_bytes=lambda: 0),
+    cuda=SimpleNamespace(
+        Device=lambda: SimpleNamespace(id=0, mem_info=(10**9, 10**9)),
+        get_current_stream=lambda: SimpleNamespace(synchronize=lambda: None),
+        runtime=SimpleNamespace(
+            getDeviceCount=lambda: 1, getDeviceProperties=lambda _: {"name": b"no card"}
+        ),
+    ),
+)
+sys.modules.update(cupy=cupy, cupyx=cupyx)

@@ -1,0 +1,122 @@
+"""The notebooks in a real JupyterLab and a real Chromium, with no network."""
+
+import csv
+import os
+import urllib.error
+import urllib.request
+
+import pytest
+from playwright.sync_api import expect
+
+import kinase_nb as kn
+from tests import lab
+
+pytestmark = pytest.mark.skipif(
+    not (lab.find_chromium() or os.environ.get("KINASE_NB_TEST_ALL")),
+    reason="no Chromium on PATH or in KINASE_NB_CHROMIUM",
+)
+expect.set_options(timeout=lab.TIMEOUT_MS)
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with lab.server(tmp_path_factory.mktemp("home")) as address:
+        yield address
+
+
+@pytest.fixture
+def open_notebook(address):
+    assert lab.find_chromium(), "KINASE_NB_TEST_ALL is set, but there is no Chromium"
+    with lab.chromium() as browser:
+        opened = []
+
+        def open_notebook(name):
+            opened.append(lab.Notebook(browser, address, name))
+            opened[-1].run_all()
+            return opened[-1]
+
+        yield open_notebook
+        problems = [problem for notebook in opened for problem in notebook.problems]
+        for notebook in opened:
+            notebook.close()
+        assert problems == []
+
+
+def pixels(box):
+    """What the plots' canvases hold, once that has stopped changing."""
+    before, now = None, []
+    while now != before:
+        box.page.wait_for_timeout(150)
+        before, now = now, box.locator("canvas").evaluate_all("cs => cs.map(c => c.toDataURL())")
+    return now
+
+
+def repaints(box, action):
+    readout = box.locator(".kn-readout")
+    text, picture = readout.text_content(), pixels(box)
+    action()
+    expect(readout).not_to_have_text(text)
+    assert pixels(box) != picture
+    expect(box.locator(".kn-error")).to_be_empty()
+
+
+def use(box):
+    """Move the first slider; or press the first button, where that is what draws."""
+    sliders, button = box.locator(".noUi-handle"), box.locator(".kn-buttons button").first
+    if sliders.count() and button.text_content() != "Run":
+        repaints(box, lambda: sliders.first.press("ArrowRight"))
+    else:
+        repaints(box, button.click)
+
+
+@pytest.mark.parametrize("path", sorted(lab.NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.name)
+def test_every_explorer_repaints_and_no_label_is_cut_off(open_notebook, path):
+    notebook = open_notebook(path.name)
+    for cell in lab.explorer_cells(path):
+        box = notebook.explorer(cell)
+        use(box)
+        labels = box.locator(".widget-label, .widget-readout, .kn-buttons button, .kn-title")
+        clipped = "es => es.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
+        assert labels.evaluate_all(clipped) == []
+
+
+def test_reload_rerun_theme_and_download(open_notebook):
+    notebook, cell = open_notebook("00_start_here.ipynb"), 3
+    box = notebook.explorer(cell)
+    repaints(box, box.get_by_role("button", name="Fall", exact=True).click)
+    picture = pixels(box)
+    notebook.command("docmanager:save")
+    notebook.page.goto(notebook.page.url)
+    notebook.wait_until_idle()
+    box = notebook.explorer(cell)
+    expect(box.locator(".kn-readout")).to_contain_text("−5.837")
+    assert pixels(box) == picture
+    use(box)
+
+    box.get_by_text("Get the data and the code").click()
+    expect(box.locator("pre")).to_contain_text("kn.temporal_derivative(prediction=51, outcome=20")
+    with notebook.page.expect_download() as download:
+        box.get_by_text("Download traces.csv").click()
+    rows = csv.DictReader(download.value.path().read_text().splitlines())
+    assert [float(row["slow"]) for row in rows] == pytest.approx(
+        kn.temporal_derivative(51, 20).slow
+    )
+
+    light = pixels(box)
+    notebook.command("apputils:change-theme", theme="JupyterLab Dark")
+    expect(notebook.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+    expect(notebook.page.locator("#jupyterlab-splash")).to_have_count(0)
+    assert pixels(box) != light
+
+    figures = notebook.page.evaluate("Bokeh.documents.length")
+    notebook.run_all()
+    use(notebook.explorer(cell))
+    assert notebook.page.evaluate("Bokeh.documents.length") <= max(figures, 7)  # the old ones went
+
+
+def test_the_server_wants_its_token(address):
+    url, token = address
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        direct.open(f"{url}api/contents")
+    assert b"00_start_here.ipynb" in direct.open(f"{url}api/contents?token={token}").read()

@@ -1,0 +1,71 @@
+"""Compile every kernel for an H100, with CuPy's own translator and NVRTC. No GPU is needed."""
+
+import io
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests import kernels
+
+if not os.environ.get("KINASE_NB_TEST_ALL"):
+    pytest.importorskip("cupy", reason='needs pip install ".[cuda-compile]"')
+
+
+@pytest.fixture(scope="module", params=["float32", "float64"])
+def launches(request):
+    return request.param, kernels.launched(request.param)
+
+
+def to_cuda(kernel, args):
+    """What a launch with these arguments does first; see cupyx.jit._interface."""
+    from cupyx.jit import _compile, _cuda_typerules, _cuda_types
+
+    from kinase_nb.backends.cupy_backend import entry_point
+
+    types = [
+        _cuda_types.CArray(x.dtype, x.ndim, True, True)
+        if isinstance(x, np.ndarray)
+        else _cuda_typerules.get_ctype_from_scalar("cuda", x)
+        for x in (np.int64(1), *args)
+    ]
+    attributes = ['extern "C"', "__global__"]
+    return _compile.transpile(
+        entry_point(kernel)._func, attributes, "cuda", types, _cuda_types.void
+    )
+
+
+def build(source):
+    """Returns the assembler's report."""
+    import cupy
+    from cuda.core import Program, ProgramOptions
+    from cuda.pathfinder import find_nvidia_header_directory
+
+    headers = Path(cupy.__file__).parent / "_core" / "include"
+    folders = headers, headers / "cupy/_cccl/libcudacxx", find_nvidia_header_directory("cudart")
+    options = ProgramOptions(
+        arch="sm_90",
+        std="c++17",
+        device_as_default_execution_space=True,
+        define_macro="CUPY_JIT_MODE",
+        include_path=[str(folder) for folder in folders],
+        ptxas_options="-v",
+        no_cache=True,  # a cached build has no report
+    )
+    log = io.StringIO()
+    Program("#include <cupy/carray.cuh>\n" + source, "c++", options).compile("cubin", logs=log)
+    return log.getvalue()
+
+
+@pytest.mark.parametrize("kernel", sorted(kernels.defined(), key=repr), ids=lambda k: k.__name__)
+def test_kernel_compiles_for_sm_90_with_its_state_in_registers(kernel, launches):
+    dtype, calls = launches
+    source = to_cuda(kernel, calls[kernel]).code
+    report = build(source)
+    assert "sm_90" in report
+    assert set(re.findall(r"(\d+) bytes (?:stack frame|spill)", report)) == {"0"}, report
+    if dtype == "float32" and kernel.__name__ != "sweep_kernel":  # its sums are float64
+        assert "double" not in source
+    print(kernel.__name__, dtype, re.search(r"Used \d+ registers", report)[0])

@@ -1,0 +1,177 @@
+"""Every explorer, with every control at both ends and every button pressed."""
+
+import asyncio
+import io
+import random
+import threading
+from base64 import b64decode
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import kinase_nb as kn
+from kinase_nb import widgets
+from kinase_nb.widgets.plots import Axis
+
+NAMES = [name for name in widgets.__all__ if name not in ("Explorer", "show_source")]
+INSTANT = [name for name in NAMES if name != "rate_sweep"]
+
+
+def stops(control):
+    if hasattr(control, "min"):
+        return [control.min, control.max]
+    return [option[1] if isinstance(option, tuple) else option for option in control.options]
+
+
+def check(explorer):
+    """No error; the browser was sent the plotted numbers; and none is off its axes."""
+    assert explorer.error == ""
+    assert "nan" not in explorer.readout
+    frame = explorer.pane.frame
+    for name, table in explorer.data.items():
+        sent = np.frombuffer(frame["tables"][name]["values"]).reshape(len(table), -1)
+        assert np.array_equal(sent, list(table.values()))
+        assert np.isfinite(sent).all()
+    for panel, (_, (low, high), *_) in zip(explorer.panels, frame["limits"], strict=True):
+        for mark in panel.marks:
+            y = explorer.data[mark.table].get(mark.y, np.array([]))
+            assert np.all((low <= y) & (y <= high)), mark
+
+
+@pytest.mark.parametrize("name", INSTANT)
+def test_every_control_changes_the_picture(name):
+    explorer = getattr(widgets, name)()
+    first = repr(explorer)
+    for key, control in explorer.controls.items():
+        pictures = set()
+        for value in stops(control):
+            control.value = value
+            check(explorer)
+            assert f"{key}={value!r}" in explorer.code
+            pictures.add(repr(explorer).partition("\n")[2])
+        assert len(pictures) > 1, key
+        explorer.buttons["Reset"].click()
+        assert repr(explorer) == first
+
+
+@pytest.mark.parametrize("name", INSTANT)
+def test_any_order_of_extremes_and_presets(name):
+    explorer, rng = getattr(widgets, name)(), random.Random(0)
+    presets = {}
+    for label, button in explorer.buttons.items():
+        button.click()
+        presets[label] = repr(explorer)
+    assert len(set(presets.values())) == len(presets)
+    for label in presets:
+        for _ in range(6):
+            explorer.set(**{key: rng.choice(stops(c)) for key, c in explorer.controls.items()})
+            check(explorer)
+        explorer.buttons[label].click()
+        assert repr(explorer) == presets[label]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_code_shown_gives_the_data_shown(name):
+    explorer = getattr(widgets, name)()
+    view = explorer._view(eval(explorer.code, {"kn": kn}), explorer.values)
+    assert view.readout == explorer.readout
+    for table, columns in view.tables.items():
+        for column, values in columns.items():
+            np.testing.assert_allclose(explorer.data[table][column], np.ravel(values), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_output_has_a_widget_a_picture_and_a_digest(name):
+    bundle = getattr(widgets, name)()._repr_mimebundle_()
+    assert "application/vnd.jupyter.widget-view+json" in bundle
+    assert bundle["text/plain"].startswith("kn.")
+    picture = Image.open(io.BytesIO(b64decode(bundle["image/png"])))
+    assert len(picture.getcolors()) > 20
+
+
+def test_an_error_shows_and_goes_away_again():
+    explorer = widgets.temporal_derivative()
+    slider, before = explorer.controls["fast_tau"], explorer.code
+    slider.min = 0
+    slider.value = 0
+    assert explorer.error == "ValueError: fast_tau must be at least 1, got 0"
+    assert explorer.code == before
+    slider.value = 5
+    check(explorer)
+
+
+def test_set_refuses_what_a_control_cannot_show():
+    explorer = widgets.temporal_derivative()
+    with pytest.raises(ValueError, match="outcome must be at most 100, got 500"):
+        explorer.set(prediction=10, outcome=500)
+    with pytest.raises(ValueError, match="control must be one of 'prediction'"):
+        explorer.set(predicton=10)
+    assert explorer.values["prediction"] == 50
+
+
+def test_an_axis_moves_only_when_it_must():
+    axis = Axis("", -1, 10)
+    assert axis.fit([np.array([0.0, 0.1, np.nan])]) == (-1, 10)
+    assert axis.fit([np.array([-1.5, 35])]) == (-2, 40)
+
+
+def test_the_sweep_runs_from_its_button_with_each_control_at_each_stop():
+    async def use():
+        runner = widgets.rate_sweep()
+        preview = repr(runner)
+        runner.buttons["Run"].click()
+        await runner.task
+        assert runner.readout.startswith("2,073,600 trials")
+        for key, control in runner.controls.items():
+            for value in stops(control):
+                runner.set(**{"trials": 1, key: value})
+                assert "Press Run" in runner.status.value
+                runner.buttons["Run"].click()
+                await runner.task
+                check(runner)
+                assert f"{key}={value!r}" in runner.code
+        runner.buttons["As the page says"].click()
+        runner.buttons["Run"].click()
+        await runner.task
+        axon = runner.result.score(kn.axon_bin_weights())
+        assert (round(axon["delta"], 2), round(runner.result.r2["delta"], 3)) == (0.93, 0.998)
+        runner.buttons["Reset"].click()
+        assert repr(runner) == preview
+
+    asyncio.run(use())
+
+
+@pytest.mark.parametrize("button", ["Stop", "Reset", "As it was run"])
+def test_a_run_ends_when_it_is_no_longer_wanted(button):
+    started, clicked, went_on = threading.Event(), threading.Event(), []
+
+    def slow(progress, **_):
+        started.set()
+        clicked.wait(30)
+        progress(0.5)
+        went_on.append(True)
+
+    async def use():
+        runner = widgets.rate_sweep()
+        runner.function, slow.__name__, preview = slow, "rate_sweep", repr(runner)
+        runner.buttons["Run"].click()
+        await asyncio.to_thread(started.wait, 30)
+        runner.buttons[button].click()
+        clicked.set()
+        await runner.task
+        assert (repr(runner), runner.error, went_on) == (preview, "", [])
+
+    asyncio.run(use())
+
+
+def test_a_failed_run_shows_its_error():
+    async def use():
+        runner = widgets.rate_sweep()
+        runner.controls["seed"].min = -1
+        runner.set(seed=-1)
+        runner.run()
+        await runner.task
+        assert runner.error == "ValueError: seed must be at least 0, got -1"
+
+    asyncio.run(use())

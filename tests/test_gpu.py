@@ -1,0 +1,70 @@
+"""CuPy arrays in and out. test_backends.py also runs these on a mock GPU."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import kinase_nb as kn
+from kinase_nb import doctor
+
+pytestmark = pytest.mark.skipif(
+    "cupy" not in kn.backends.available(), reason="needs CuPy and a GPU"
+)
+
+CALLS = {
+    "cascade": lambda x, **how: kn.cascade(x[:, ::2], start="adapted", **how),
+    "fast_slow": lambda x, **how: kn.fast_slow(x, **how),
+    "temporal_derivative": lambda x, **how: kn.temporal_derivative(
+        x[5], 80, minus_ms=9, plus_ms=9, **how
+    ),
+    "calcium": lambda x, **how: kn.calcium(x, **how),
+    "casyn": lambda x, **how: kn.casyn(x, **how),
+    "credit": lambda x, **how: kn.credit(x[:, :3], x, **how),
+    "credit, mixed": lambda x, **how: kn.credit(np.ones(40), x, **how),
+    "binned_credit": lambda x, **how: kn.binned_credit(x, np.ones(40), **how),
+    "synapse": lambda x, **how: kn.synapse(x, x, 0.1, **how),
+    "synapse, mixed": lambda x, **how: kn.synapse(np.ones((40, 67)), np.ones((40, 67)), x, **how),
+    "weight_change": lambda x, **how: kn.weight_change(x, x[:, :5], x[:, 0], **how),
+    "spike_trains": lambda x, **how: kn.spike_trains(300 * x, **how),
+}
+
+
+def arrays(result):
+    return list(vars(result).values()) if dataclasses.is_dataclass(result) else [result]
+
+
+@pytest.fixture
+def cupy():
+    import cupy
+
+    return cupy
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+@pytest.mark.parametrize(
+    ("on_gpu", "name"), [(True, "auto"), (True, "numpy"), (True, "numba"), (False, "cupy")]
+)
+def test_results_come_back_where_the_input_was(cupy, call, on_gpu, name):
+    spikes = kn.spike_trains(np.full(67, 100), 40, backend="numpy")  # one block and a bit
+    got = call(cupy.asarray(spikes) if on_gpu else spikes, backend=name)
+    assert repr(got)
+    for actual, wanted in zip(arrays(got), arrays(call(spikes, backend="numpy")), strict=True):
+        assert isinstance(actual, cupy.ndarray if on_gpu else np.ndarray)
+        assert_allclose(actual.get() if on_gpu else actual, wanted, rtol=1e-10, atol=1e-13)
+
+
+def test_bad_values_on_the_gpu_are_named(cupy):
+    with pytest.raises(ValueError, match=r"calcium\[1\] must be a number .* got nan"):
+        kn.cascade(cupy.asarray([1, np.nan]))
+
+
+def test_a_job_too_large_for_the_gpu_is_refused(cupy):
+    with pytest.raises(MemoryError, match="GB is free"):
+        kn.cascade(cupy.broadcast_to(cupy.zeros(()), (10**6, 10**6)))
+
+
+def test_the_doctor_is_content(capsys):
+    assert doctor.report() == 0, capsys.readouterr().out
+    assert "cupy: CuPy" in capsys.readouterr().out

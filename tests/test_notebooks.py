@@ -1,0 +1,54 @@
+"""What nbval cannot see. It runs the notebooks themselves."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.lab import NOTEBOOKS, explorer_cells
+
+PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
+
+
+def nbval(*paths, **environment):
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", *map(str, paths)]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.name)
+def test_saved_with_outputs_and_pictures_but_no_widget_state(path):
+    notebook = json.loads(path.read_text("utf-8"))
+    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    assert [cell["execution_count"] for cell in code] == list(range(1, len(code) + 1))
+    assert not [out for cell in code for out in cell["outputs"] if out.get("name") == "stderr"]
+    assert explorer_cells(path)
+    for number in explorer_cells(path):
+        assert "image/png" in notebook["cells"][number]["outputs"][0]["data"]
+    assert "widgets" not in notebook["metadata"]
+    assert path.stat().st_size < 300_000
+
+
+def test_the_outputs_hold_on_every_back_end_and_another_cpu(backend):
+    # Baseline x86-64 or ARM code for Numba, and no AVX-512 for NumPy.
+    plain_cpu = {"NUMBA_CPU_NAME": "generic", "NPY_DISABLE_CPU_FEATURES": "X86_V4"}
+    done = nbval(*PATHS, KINASE_NB_BACKEND=backend, **plain_cpu)
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("03_kinase_algorithm", "cad_tau: float = 40", "cad_tau: float = 41"),
+        ("00_start_here", "casyn_tau: float = 30", "casyn_tau: float = 30.1"),
+    ],
+)
+def test_a_changed_time_constant_fails_nbval(tmp_path, name, old, new):
+    package = shutil.copytree(NOTEBOOKS.parent / "kinase_nb", tmp_path / "kinase_nb")
+    params = package / "params.py"
+    params.write_text(params.read_text("utf-8").replace(old, new), "utf-8")
+    done = nbval(NOTEBOOKS / f"{name}.ipynb", PYTHONPATH=str(tmp_path), KINASE_NB_BACKEND="numpy")
+    assert "mismatch 'text/plain'" in done.stdout
+    assert done.returncode == 1
