@@ -43,6 +43,9 @@ class DeviceArray(np.lib.mixins.NDArrayOperatorsMixin):
         found = getattr(self.values, name)
         return _on_device(found) if callable(found) else _on_device(lambda: found)()
 
+    def __iter__(self):
+        return map(DeviceArray, self.values)
+
     def get(self):
         return self.values.copy()
 

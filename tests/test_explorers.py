@@ -8,7 +8,7 @@ from base64 import b64decode
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 
 import kinase_nb as kn
 from kinase_nb import widgets
@@ -83,11 +83,15 @@ def test_the_code_shown_gives_the_data_shown(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_output_has_a_widget_a_picture_and_a_digest(name):
-    bundle = getattr(widgets, name)()._repr_mimebundle_()
+    explorer = getattr(widgets, name)()
+    bundle = explorer._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in bundle
     assert bundle["text/plain"].startswith("kn.")
     picture = Image.open(io.BytesIO(b64decode(bundle["image/png"])))
-    assert len(picture.getcolors()) > 20
+    colors = np.array([color for _, color in picture.convert("RGB").getcolors()])
+    for mark in (mark for panel in explorer.panels for mark in panel.marks):
+        if mark.kind in ("line", "bars", "ticks"):
+            assert np.abs(colors - ImageColor.getrgb(mark.color)).max(axis=1).min() < 16, mark
 
 
 def test_an_error_shows_and_goes_away_again():

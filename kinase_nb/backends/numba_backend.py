@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
@@ -18,8 +18,8 @@ from kinase_nb.backends.base import FEW_LANES, Backend, Kernel
 from kinase_nb.backends.simd import block
 from kinase_nb.backends.translate import Translator, fingerprint, rebind
 
-# Lanes in a vector. It spans several registers, so that independent work hides each one's latency.
-_WIDTH = 32
+# Lanes in a vector. It spans four registers, so that independent work hides each one's latency.
+_WIDTH = 64 if binding.get_host_cpu_features().get("avx512f") else 32
 _THREAD_BYTES = 2**20  # a job on smaller arrays is over before another thread has woken
 _FLUSH_DENORMALS = 0x8040  # the FTZ and DAZ bits of the x86 control register
 

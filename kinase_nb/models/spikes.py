@@ -17,6 +17,7 @@ from kinase_nb.progress import Progress, pieces
 
 Generator: TypeAlias = Literal["poisson", "regular"]
 GENERATORS = ("poisson", "regular")
+_ENOUGH_LANES = 1024
 
 
 def seed_key(seed: int) -> Array:
@@ -49,8 +50,9 @@ def spikes_kernel(
     state: Array,
     key: Array,
     regular: Value,
+    fold: Value,
 ) -> None:
-    neuron, step = counter[0, lane], counter[1, lane]
+    step, neuron = counter[0, lane], counter[1, lane]
     q, shifts = state[0, lane], state[1, lane]
     for t in range(spikes_out.shape[0]):
         row = t if limits.shape[1] > 1 else 0  # steady rates have a single row
@@ -58,8 +60,8 @@ def spikes_kernel(
         limit, limit_shifts = limits[0, row, lane], limits[1, row, lane]
         spike, q, shifts = spike_step(regular, q, shifts, draw, limit, limit_shifts)
         spikes_out[t, lane] = spike
-        step = step + np.uint32(1)
-    counter[1, lane] = step
+        step = step + fold
+    counter[0, lane] = step
     state[0, lane], state[1, lane] = q, shifts
 
 
@@ -88,28 +90,31 @@ def spike_trains(
     """
     regular = checks.choice("generator", generator, GENERATORS) == "regular"
     key = seed_key(seed)
+    table = checks.array("rates", rates)
     if duration_ms is None:
-        table = checks.array("rates", rates)
-        checks.series("rates (as duration_ms is not given)", table)
-        shape = table.shape
+        shape = checks.series("rates (as duration_ms is not given)", table).shape
     else:
-        table = checks.array("rates", rates)
         shape = (checks.whole("duration_ms", duration_ms), *table.shape)
     steps = checks.whole("the number of steps", shape[0])
-    lanes = checks.whole("the number of neurons", math.prod(shape[1:]), low=0)
+    neurons = checks.whole("the number of neurons", math.prod(shape[1:]), low=0)
+    # Poisson spikes do not depend on the past, so a row of lanes can hold several steps.
+    fold = 1 if regular else min(steps, 1 + _ENOUGH_LANES // max(neurons, 1))
+    rows, lanes = -(-steps // fold), fold * neurons
     what, dtype = f"Spike trains of shape {shape}", np.dtype(np.float32)
-    nbytes = (4 * steps + 48) * lanes
-    job = Job(what, spikes_kernel, dtype, steps, lanes, 150, nbytes, on_gpu=on_gpu(table))
+    nbytes = (4 * rows + 48) * lanes
+    job = Job(what, spikes_kernel, dtype, rows, lanes, 150, nbytes, on_gpu=on_gpu(table))
     engine = choose(backend, job)
     checks.rates("rates", table)
 
-    xp = engine.xp
-    spikes = xp.empty((steps, lanes), np.int32)
-    counter, state = xp.zeros((2, lanes), np.uint32), xp.zeros((2, lanes), dtype)
-    counter[0], state[0] = xp.arange(lanes, dtype=np.uint32), 1
-    for piece in pieces(steps, steps_per_piece(engine, job), progress, what):
-        rows = table[piece] if duration_ms is None else table[None]
-        limits = engine.asarray(firing_limits(rows.reshape(len(rows), lanes), generator))
-        arrays = limits, spikes[piece], counter, state, engine.asarray(key)
-        engine.run(spikes_kernel, lanes, *arrays, regular)
-    return deliver(spikes.reshape(shape), table)
+    spikes, state = engine.xp.empty((rows, lanes), np.int32), engine.xp.zeros((2, lanes), dtype)
+    state[0] = 1
+    counter = engine.asarray(np.indices((fold, neurons), np.uint32).reshape(2, lanes))
+    for piece in pieces(rows, steps_per_piece(engine, job), progress, what):
+        if duration_ms is None:
+            given = to_host(table[piece.start * fold : piece.stop * fold])
+            limits = firing_limits(np.resize(given, (piece.stop - piece.start, lanes)), generator)
+        else:
+            limits = np.tile(firing_limits(table.reshape(1, neurons), generator), fold)
+        arrays = engine.asarray(limits), spikes[piece], counter, state, engine.asarray(key)
+        engine.run(spikes_kernel, lanes, *arrays, regular, np.uint32(fold))
+    return deliver(spikes.reshape(rows * fold, *shape[1:])[:steps], table)

@@ -156,7 +156,7 @@ def credit(
     )
     engine.run(worth_kernel, n_post, engine.asarray(received, dtype), h, worth, settings)
 
-    cap, cad = (engine.xp.empty((n_pre, n_post), dtype) for _ in range(2))
+    cap, cad = engine.xp.empty((2, n_pre, n_post), dtype)
     size = max(1, int(engine.piece_operations / max(2 * steps * n_post, 1)))
     for piece in pieces(n_pre, size, progress, what):
         part = engine.asarray(sent[:, piece])

@@ -102,7 +102,8 @@ function render({ model, el }) {
 
   model.on("change:frame", draw);
   model.on("change:error", showError);
-  grid.addEventListener("transitionend", draw);
+  const theme = new MutationObserver(draw); // a canvas does not follow a new theme by itself
+  theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
   showError();
   const started = start();
   started.catch((reason) => {
@@ -111,6 +112,7 @@ function render({ model, el }) {
   });
 
   return async () => {
+    theme.disconnect();
     model.off("change:frame", draw);
     model.off("change:error", showError);
     const Bokeh = await started;

@@ -68,5 +68,5 @@ def render(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], cap
     full, small = io.BytesIO(), io.BytesIO()
     figure.savefig(full, format="png")
     # A palette makes the file a third of the size.
-    Image.open(full).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(small, "png")
+    Image.open(full).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(small, "png")
     return small.getvalue()

@@ -1,0 +1,1 @@
+"""Timings beside their peers; see docs/performance.md. Run with ``python -m benchmarks``."""

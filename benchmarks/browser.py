@@ -1,0 +1,114 @@
+"""In Chromium: a key press on a slider to the painted frame, and Run All from cold."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+from statistics import median, quantiles
+
+import nbformat
+
+from benchmarks.timing import header, once, row, show
+from tests import lab
+
+OURS = "import kinase_nb as kn\nfrom kinase_nb import widgets\nwidgets.{}()"
+INTERACT = """
+import ipywidgets, matplotlib.pyplot as plt, kinase_nb as kn
+
+@ipywidgets.interact(prediction=(0, 100), outcome=(0, 100))
+def draw(prediction=50, outcome=80):
+    run = kn.temporal_derivative(prediction, outcome)
+    _, axes = plt.subplots(figsize=(8.2, 2.5))
+    for name in "driver", "fast", "slow":
+        axes.plot(getattr(run, name), label=name)
+    axes.set(xlim=(0, 200), ylim=(0, 100), xlabel="ms", ylabel="a.u.", title=f"{run.dwt:.3f}")
+    axes.legend(loc="upper left")
+    plt.show()
+"""
+INTERACT_SIX = """
+import ipywidgets, matplotlib.pyplot as plt, kinase_nb as kn
+
+@ipywidgets.interact(pre_minus=(0, 120, 5))
+def draw(pre_minus=40):
+    run = kn.experiments.spiking_trial(pre_minus).spiking
+    _, grid = plt.subplots(2, 3, figsize=(8.2, 3.3))
+    for axes, name in zip(grid.flat, ["pre", "ca", "cap", "casyn_pre", "syn", "dw"]):
+        axes.plot(getattr(run, name))
+        axes.set(xlim=(0, 200), xlabel="ms", ylabel=name)
+    plt.show()
+"""
+PEERS = {"temporal_derivative": INTERACT, "spiking_trial": INTERACT_SIX}
+# Either way the clock stops in the first task after the frame that holds the new picture.
+STOPWATCH = """() => {
+    let start;
+    const afterFrame = () => setTimeout(() => window.stop_?.(performance.now() - start));
+    addEventListener("keydown", (event) => (start = event.timeStamp), true);
+    const stroke = CanvasRenderingContext2D.prototype.stroke;
+    let painting = false;
+    CanvasRenderingContext2D.prototype.stroke = function (...args) {
+        if (!painting) setTimeout(() => (painting = false)), afterFrame();
+        painting = true;
+        return stroke.apply(this, args);
+    };
+    document.addEventListener("load", (event) => {
+        if (event.target.tagName === "IMG") requestAnimationFrame(afterFrame);
+    }, true);
+}"""
+
+
+def latency(notebook, key):
+    page = notebook.page
+    page.bring_to_front()
+    page.evaluate("() => { window.lap = new Promise((resolve) => (window.stop_ = resolve)); }")
+    page.keyboard.press(key)
+    seconds = page.evaluate("window.lap") / 1000
+    page.wait_for_timeout(200)
+    return seconds
+
+
+def sliders(browser, address, folder):
+    cells = {name: OURS.format(name) for name in PEERS}
+    cells |= {f"{name}_interact": code for name, code in PEERS.items()}
+    opened = {}
+    for name, code in cells.items():
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        content = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata=kernel)
+        nbformat.write(content, folder / f"{name}.ipynb")
+        opened[name] = notebook = lab.Notebook(browser, address, f"{name}.ipynb")
+        notebook.run_all()
+        notebook.page.locator(".jp-OutputArea img, .kn-pane button").first.wait_for(
+            state="attached"
+        )
+        notebook.page.locator(".noUi-handle").first.focus()
+        notebook.page.wait_for_timeout(1000)
+        notebook.page.evaluate(STOPWATCH)
+    times = {name: [] for name in opened}
+    for key in ["ArrowRight", "ArrowLeft"] * 30:  # interleaved, so that all share any noise
+        for name, notebook in opened.items():
+            times[name].append(latency(notebook, key))
+    header("Key press to painted frame: median (95th percentile)", "Ours", "interact", "Ratio")
+    for name in PEERS:
+        both = times[name], times[f"{name}_interact"]
+        cells = [f"{show(median(x))} ({show(quantiles(x, n=20)[-1])})" for x in both]
+        row(name, *cells, f"{median(both[1]) / median(both[0]):.1f}x")
+    for notebook in opened.values():
+        notebook.close()
+
+
+def run_all(browser, address, path):
+    notebook = lab.Notebook(browser, address, path.name)
+    seconds, _ = once(lambda: (notebook.run_all(), notebook.explorer(lab.explorer_cells(path)[-1])))
+    notebook.close()
+    return seconds
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, lab.chromium() as browser:
+        home = Path(folder)
+        empty = {"NUMBA_CACHE_DIR": str(home / "numba"), "MPLCONFIGDIR": str(home / "matplotlib")}
+        with lab.server(home, **empty) as address:
+            header("Run All, with empty caches", "Until the last plot is drawn")
+            timer = partial(run_all, browser, address)
+            for path in sorted(lab.NOTEBOOKS.glob("*.ipynb"), reverse=True):
+                row(path.stem, show(timer(path)))
+            print()
+            sliders(browser, address, home / "notebooks")

@@ -1,0 +1,81 @@
+"""Exact credit, beside stepping every synapse in NumPy and in Brian2's C++ mode."""
+
+import os
+import statistics
+import tempfile
+from importlib.util import find_spec
+
+import numpy as np
+
+import kinase_nb as kn
+from benchmarks.timing import header, row, show, timed
+
+
+def stepped(pre, post, rows=32):
+    """In place, in float32, a few senders at a time so that their synapses stay in cache."""
+    sender, receiver = (kn.casyn(x, dtype="float32") for x in (pre, post))
+    result = np.empty((pre.shape[1], post.shape[1]), np.float32)
+    for first in range(0, len(result), rows):
+        part = slice(first, first + rows)
+        cam, cap, cad, change = np.zeros((4, *result[part].shape), np.float32)
+        for s, r in zip(8 * sender[:, part], receiver, strict=True):
+            target = np.multiply(s[:, None], r, out=change)
+            for stage, tau in ((cam, 5), (cap, 40), (cad, 40)):
+                np.subtract(target, stage, out=change)
+                change *= np.float32(1 / tau)
+                target = np.add(stage, change, out=stage)
+        result[part] = cad
+    return result
+
+
+def brian(pre, post, threads):
+    """Returns CaD and the time of the run alone: no compiling, wiring or output. In float32."""
+    import brian2 as b
+
+    b.device.reinit()
+    b.set_device("cpp_standalone", build_on_run=False)
+    b.prefs.core.default_float_dtype = np.float32
+    b.prefs.devices.cpp_standalone.openmp_threads = threads
+    b.BrianLogger.log_level_error()
+    b.defaultclock.dt = b.ms
+    groups = []
+    for spikes in (pre, post):
+        table = b.TimedArray(spikes.astype(np.float32), b.ms)
+        group = b.NeuronGroup(spikes.shape[1], "casyn : 1", namespace={"spikes": table})
+        group.run_regularly("casyn += (8 * spikes(t, i) - casyn) / 30", when="start")
+        groups.append(group)
+    synapses = b.Synapses(*groups, "cam : 1\ncap : 1\ncad : 1")
+    synapses.connect()
+    step = "cam += (8 * casyn_pre * casyn_post - cam) / 5; cap += (cam - cap) / 40; cad += (cap - cad) / 40"
+    synapses.run_regularly(step, when="end")
+    b.Network(*groups, synapses).run(len(pre) * b.ms, namespace={})
+    with tempfile.TemporaryDirectory() as folder:
+        b.device.build(directory=folder, run=False, with_output=False)
+        times = []
+        for _ in range(3):
+            b.device.run(with_output=False)
+            times.append(b.device._last_run_time)
+        return np.array(synapses.cad[:]).reshape(pre.shape[1], -1), statistics.median(times)
+
+
+def main():
+    backends = ["auto", *kn.backends.available()]
+    header("Synapses, duration, rate", *backends, "Stepping in NumPy", "Brian2 C++")
+    for n_pre, n_post, steps, hz in (
+        (1000, 1000, 200, 10),
+        (1000, 1000, 200, 50),
+        (317, 2903, 730, 5),
+        (60, 45, 200, 25),
+    ):
+        rng = np.random.default_rng(0)
+        pre, post = (rng.poisson(hz / 1000, (steps, n)) for n in (n_pre, n_post))
+        exact = kn.credit(pre, post, backend="numpy").cad
+        times = [timed(lambda b=b: kn.credit(pre, post, backend=b), 21) for b in backends]  # noqa: B023
+        np.testing.assert_allclose(stepped(pre, post), exact, rtol=1e-4, atol=1e-12)
+        peers = [min(timed(lambda r=r: stepped(pre, post, r), 1) for r in (16, 64))]  # noqa: B023
+        if find_spec("brian2"):
+            runs = [brian(pre, post, threads) for threads in (0, os.cpu_count())]
+            np.testing.assert_allclose(runs[-1][0], exact, rtol=1e-4, atol=1e-12)
+            peers.append(min(seconds for _, seconds in runs))
+        ratios = [f"{show(peer)} ({peer / times[0]:.0f}x)" for peer in peers] + ["not installed"]
+        row(f"{n_pre:,} × {n_post:,}, {steps} ms, {hz} Hz", *map(show, times), *ratios[:2])

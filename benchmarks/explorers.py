@@ -1,0 +1,31 @@
+"""Python's share of each move of a control, with no compiler started."""
+
+import multiprocessing
+import statistics
+from functools import partial
+
+from benchmarks.timing import header, once, row, show
+
+
+def measure():
+    from kinase_nb import widgets
+
+    header("Explorer", "Median", "Slowest setting")
+    for name in sorted(set(widgets.__all__) - {"Explorer", "show_source", "rate_sweep"}):
+        explorer, times = getattr(widgets, name)(), []
+        for key, control in explorer.controls.items():
+            options = getattr(control, "options", None) or (control.min, control.max)
+            for option in options:
+                value = option[1] if isinstance(option, tuple) else option
+                move = partial(explorer.set, **{key: value})
+                times.append(statistics.median(once(move)[0] for _ in range(5)))
+                assert not explorer.error
+            explorer.reset()
+        row(name, show(statistics.median(times)), show(max(times)))
+
+
+def main():
+    process = multiprocessing.get_context("spawn").Process(target=measure)
+    process.start()
+    process.join()
+    assert process.exitcode == 0
