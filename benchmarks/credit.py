@@ -46,7 +46,9 @@ def brian(pre, post, threads):
         groups.append(group)
     synapses = b.Synapses(*groups, "cam : 1\ncap : 1\ncad : 1")
     synapses.connect()
-    step = "cam += (8 * casyn_pre * casyn_post - cam) / 5; cap += (cam - cap) / 40; cad += (cap - cad) / 40"
+    step = """cam += (8 * casyn_pre * casyn_post - cam) / 5
+              cap += (cam - cap) / 40
+              cad += (cap - cad) / 40"""
     synapses.run_regularly(step, when="end")
     b.Network(*groups, synapses).run(len(pre) * b.ms, namespace={})
     with tempfile.TemporaryDirectory() as folder:

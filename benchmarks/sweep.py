@@ -69,6 +69,6 @@ def main():
     print()
     header("Trials, in a new process", "Time, with import", "Peak memory")
     for trials in (1, 100, 3000):
-        code = f"import kinase_nb as kn; kn.rate_sweep(trials={trials}, backend='numba', progress=False)"
-        seconds, peak = in_new_process(code)
+        call = f"kn.rate_sweep(trials={trials}, backend='numba', progress=False)"
+        seconds, peak = in_new_process(f"import kinase_nb as kn; {call}")
         row(f"{12**4 * trials:,}", show(seconds), f"{peak:.0f} MB")

@@ -86,7 +86,7 @@ vars(cupy).update(
         name: _on_device(getattr(np, name))
         for name in ("arange", "array", "broadcast_to", "empty", "matmul", "zeros")
     },
-    **{name: getattr(np, name) for name in ("abs", "exp", "maximum", "minimum")},
+    **{name: getattr(np, name) for name in ("abs", "exp", "maximum")},
     __version__="mock",
     __spec__=sys.__spec__,
     ndarray=DeviceArray,

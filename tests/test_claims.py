@@ -110,6 +110,7 @@ def test_ka2_ka3_the_two_sources_of_calcium(backend):
     assert calcium_flux(np.float64(0)) == pytest.approx(1 / 0.0756)
     assert not response(ge_raw=0, v_dend=-30).nmda.any()
     assert 0.5 < response(v_dend=-70).nmda.max() / response(v_dend=-30).nmda.max() < 0.6
+    assert max(range(-90, 1, 5), key=lambda v: response(v_dend=v).nmda.max()) == -35
     ca = response(ge_raw=0, spikes=1).ca
     quoted([ca.max(), ca[ca.argmax() + 10] / ca.max()], "0.4375", "0.35")
 

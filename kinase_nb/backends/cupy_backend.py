@@ -42,7 +42,7 @@ def _where(condition: Any, a: Any, b: Any) -> Any:
 
 
 _numpy = SimpleNamespace(
-    **{name: getattr(cupy, name) for name in ("abs", "exp", "maximum", "minimum")},
+    **{name: getattr(cupy, name) for name in ("abs", "exp", "maximum")},
     **{name: getattr(np, name) for name in ("float32", "float64", "uint32")},
     where=_jit(_where),  # cupy.where is not a ufunc, so a kernel cannot call it
 )

@@ -41,11 +41,6 @@ def where(_: Any, condition: Any, a: Any, b: Any) -> Any:
 
 
 @inline
-def minimum(a: Any, b: Any) -> Any:
-    return where(a < b, a, b)
-
-
-@inline
 def maximum(a: Any, b: Any) -> Any:
     return where(a > b, a, b)
 

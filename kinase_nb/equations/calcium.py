@@ -15,7 +15,7 @@ def calcium_flux(v: Value) -> Value:
     near_zero = np.abs(v) < 0.5  # the quotient is 0/0 at 0 mV, so use its series there
     away = np.where(near_zero, v + 1, v)
     quotient = -away / (1 - np.exp(0.0756 * away))
-    series = 1 / (0.0756 * (1 + 0.0378 * np.minimum(np.maximum(v, -1), 1)))
+    series = 1 / (0.0756 * (1 + 0.0378 * v * near_zero))
     return np.where(near_zero, series, quotient)
 
 
@@ -25,7 +25,7 @@ def nmda_step(bound: Value, ge_raw: Value, tau: Value) -> Value:
 
 
 def nmda_calcium(bound: Value, v: Value, strength: Value, magnesium: Value) -> Value:
-    """Calcium through NMDA channels. The factor −V is Axon's; the page leaves it out."""
+    """Calcium through NMDA channels. The factor −V is Axon's, not the page's."""
     conductance = strength * bound * magnesium_block(v, magnesium) * np.maximum(-v, 0)
     return conductance * calcium_flux(v)
 

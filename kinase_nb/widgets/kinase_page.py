@@ -51,7 +51,7 @@ def calcium_response() -> Explorer:
         tables = traces(ca=response.ca, nmda=response.nmda, vgcc=response.vgcc) | {
             "input": {"start_ms": INPUT_MS[:1], "end_ms": INPUT_MS[1:]},
             "gate": {"voltage_mv": response.voltages, "bf": response.gate},
-            "now": {"voltage_mv": [values["v_dend"]], "bf": [response.gate_now]},
+            "marked": {"voltage_mv": [values["v_dend"]], "bf": [response.gate_now]},
         }
         readout = (
             f"B·F = {response.gate_now:.2f} at {signed(values['v_dend'], 0)} mV. Highest calcium: "
@@ -74,7 +74,7 @@ def calcium_response() -> Explorer:
     }
     gate = [
         Mark("line", "gate", "voltage_mv", "bf", "B·F", GREEN),
-        Mark("dots", "now", "voltage_mv", "bf", "the dendrite", ORANGE, width=1),
+        Mark("dots", "marked", "voltage_mv", "bf", "the dendrite", ORANGE, width=1),
     ]
     course = [
         Mark("span", "input", "start_ms", z="end_ms", label="input on"),
@@ -137,7 +137,7 @@ def spike_lag() -> Explorer:
                 "sr": pair.sr,
             },
             "window": {"lag_ms": pair.lags_ms, "overlap": pair.overlaps},
-            "now": {"lag_ms": [values["lag_ms"]], "overlap": [pair.overlap]},
+            "marked": {"lag_ms": [values["lag_ms"]], "overlap": [pair.overlap]},
         }
         return View(
             tables, f"This pair earns {pair.overlap:.3f} of the credit of two simultaneous spikes."
@@ -159,7 +159,7 @@ def spike_lag() -> Explorer:
     ]
     window = [
         Mark("line", "window", "lag_ms", "overlap", color=GREEN),
-        Mark("dots", "now", "lag_ms", "overlap", "this pair", ORANGE, width=1),
+        Mark("dots", "marked", "lag_ms", "overlap", "this pair", ORANGE, width=1),
     ]
     time = Axis("Time from the sender's spike (ms)", -MAX_LAG_MS, 200, grows=False)
     lag = Axis("Receiver after sender (ms)", -MAX_LAG_MS, MAX_LAG_MS)

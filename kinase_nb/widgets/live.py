@@ -21,7 +21,7 @@ def _draw(plot: Any, mark: Mark, source: ColumnDataSource, mapper: LinearColorMa
         case "line":
             return plot.line(x, y, line_width=2.5, **style)
         case "dashes":
-            return plot.line(x, y, line_width=2, line_dash=[6, 4], **style)
+            return plot.line(x, y, line_width=2, line_dash="dashed", **style)
         case "steps":
             return plot.step(x, y, line_width=2, mode="center", **style)
         case "dots":
@@ -38,7 +38,7 @@ def _draw(plot: Any, mark: Mark, source: ColumnDataSource, mapper: LinearColorMa
             style["color"] = {"field": z, "transform": mapper}
             return plot.rect(x, y, mark.width, mark.width, **style)
         case "rule":
-            return plot.vspan(x, line_width=2, line_dash=[2, 3], **style)
+            return plot.vspan(x, line_width=2, line_dash="dotted", **style)
         case "span":
             return plot.vstrip(x, z, alpha=0.14, line_width=0, **style)
 
@@ -94,6 +94,8 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
             background_fill_color=None,
             width=14,
             title_text_font_style="normal",
+            title_text_color=GREY,  # a colour bar ignores pane.css
+            major_label_text_color=GREY,
         )
         plot.add_layout(bar, "right")
 
@@ -105,5 +107,12 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         renderers = [_draw(plot, mark, source, mapper) for mark in marks]
         if marks[0].y and marks[0].hover:
             plot.add_tools(_hover(panel, marks, renderers))
+    files = [m.table for m in panel.marks if m.y and m.hover]  # not the shading or guide lines
     legend = [(m.label, m.color, m.kind) for m in panel.marks if m.label]
-    return {"title": panel.title, "legend": legend, "tables": tables, "item": json_item(plot)}
+    return {
+        "title": panel.title,
+        "legend": legend,
+        "tables": tables,
+        "files": files,
+        "item": json_item(plot),
+    }

@@ -92,7 +92,7 @@ function render({ model, el }) {
         return { views, plot, scale: find("scale"), sources: tables.map((name) => [name, find(`table ${name}`)]) };
       }),
     );
-    for (const name of Object.keys(model.get("frame").tables ?? {})) {
+    for (const name of new Set(figures.flatMap((figure) => figure.files))) {
       add(files, "button", "jupyter-button", `Download ${name}.csv`).onclick = () =>
         download(name, unpack(model.get("frame").tables[name]));
     }

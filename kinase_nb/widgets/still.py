@@ -67,6 +67,6 @@ def render(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], cap
             axes.legend(fontsize=8, framealpha=0.6, edgecolor="none")
     full, small = io.BytesIO(), io.BytesIO()
     figure.savefig(full, format="png")
-    # A palette makes the file a third of the size.
-    Image.open(full).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(small, "png")
+    # A palette makes the file much smaller.
+    Image.open(full).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(small, "png")
     return small.getvalue()

@@ -186,7 +186,7 @@ def jang_protocol() -> Explorer:
     }
     controls = {
         "model": menu("Model", models),
-        "tau": slider("τ of slow, CaP and CaD (ms)", 40, 10, 80),
+        "tau": slider("Slow or kinase τ (ms)", 40, 10, 80),
         "start": start_menu(),
     }
     presets: dict[str, dict[str, Any]] = {
