@@ -3,6 +3,7 @@
 import os
 import statistics
 import tempfile
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -62,7 +63,9 @@ def brian(pre, post, threads):
 
 def main():
     backends = ["auto", *kn.backends.available()]
-    header("Synapses, duration, rate", *backends, "Stepping in NumPy", "Brian2 C++")
+    header(
+        "Synapses, duration, rate", *backends, "auto, float32", "Stepping in NumPy", "Brian2 C++"
+    )
     for n_pre, n_post, steps, hz in (
         (1000, 1000, 200, 10),
         (1000, 1000, 200, 50),
@@ -72,12 +75,15 @@ def main():
         rng = np.random.default_rng(0)
         pre, post = (rng.poisson(hz / 1000, (steps, n)) for n in (n_pre, n_post))
         exact = kn.credit(pre, post, backend="numpy").cad
-        times = [timed(lambda b=b: kn.credit(pre, post, backend=b), 21) for b in backends]  # noqa: B023
+        times = [timed(partial(kn.credit, pre, post, backend=b), 21) for b in backends]
+        times.append(timed(partial(kn.credit, pre, post, dtype="float32"), 21))
         np.testing.assert_allclose(stepped(pre, post), exact, rtol=1e-4, atol=1e-12)
-        peers = [min(timed(lambda r=r: stepped(pre, post, r), 1) for r in (16, 64))]  # noqa: B023
+        peers = [min(timed(partial(stepped, pre, post, rows), 1) for rows in (16, 64))]
         if find_spec("brian2"):
             runs = [brian(pre, post, threads) for threads in (0, os.cpu_count())]
             np.testing.assert_allclose(runs[-1][0], exact, rtol=1e-4, atol=1e-12)
             peers.append(min(seconds for _, seconds in runs))
-        ratios = [f"{show(peer)} ({peer / times[0]:.0f}x)" for peer in peers] + ["not installed"]
+        ratios = [
+            f"{show(peer)} ({peer / times[0]:.0f}x; {peer / times[-1]:.0f}x)" for peer in peers
+        ] + ["not installed"]
         row(f"{n_pre:,} × {n_post:,}, {steps} ms, {hz} Hz", *map(show, times), *ratios[:2])

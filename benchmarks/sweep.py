@@ -1,14 +1,18 @@
 """The two-million-trial sweep, beside the same experiment in plain array code."""
 
+from functools import partial
+
 import numpy as np
 
 import kinase_nb as kn
 from benchmarks.timing import header, in_new_process, once, row, show, timed
+from kinase_nb.arrays import to_host
+from kinase_nb.experiments.regression import fit
 
 RATES = np.arange(10, 121, 10)
 
 
-def plain_sweep(xp, generator, chunk, trials=100, copies=1):
+def plain_sweep(xp, generator, chunk, copies, trials=100):
     """r² of CaP and CaD. In place, in float32, with a column for each combination of rates.
 
     ``copies`` shares a combination's trials among that many columns, to fill a GPU.
@@ -40,29 +44,27 @@ def plain_sweep(xp, generator, chunk, trials=100, copies=1):
                 cad += (cap - cad) * np.float32(1 / 40)
             rows = xp.vstack([bins[:, 0] * bins[:, 1] / 100, cap, cad, xp.ones(n)])
             gram += rows @ rows.T
-    return kn.experiments.regression.fit(kn.arrays.to_host(gram), None, 10, generator).r2
+    return fit(to_host(gram), None, 10, generator).r2
+
+
+def compare(backend, generator):
+    plain = partial(plain_sweep, kn.backends.load(backend).xp, generator)
+    ours = partial(kn.rate_sweep, generator=generator, backend=backend, progress=False)
+    layouts = [(2592, 1), (5184, 1), (10368, 1), (20736, 1)]
+    if backend == "cupy":
+        layouts = [(20736 * copies, copies) for copies in (10, 25, 50)]
+    # Give the peer its best layout, judged by the time of one trial in each column.
+    chunk, copies = min(layouts, key=lambda x: timed(partial(plain, *x, trials=x[1]), 3) / x[1])
+    (peer, wanted), seconds = once(partial(plain, chunk, copies)), timed(ours)
+    assert abs(ours().r2["cap"] - wanted["cap"]) < 1e-3, wanted
+    row(f"{generator}, {backend}", show(seconds), show(peer), f"{peer / seconds:.1f}x")
 
 
 def main():
     header("2,073,600 trials, fit included", "Ours", "Plain array code", "Ratio")
-    for generator in ("regular", "poisson"):
-        for backend in set(kn.backends.available()) - {"numpy"}:
-            xp = kn.backends.load(backend).xp
-            layouts = [(2592, 1), (5184, 1), (10368, 1), (20736, 1)]
-            if backend == "cupy":
-                layouts = [(20736 * copies, copies) for copies in (10, 25, 50)]
-
-            def plain(layout, trials, xp=xp, generator=generator):
-                return plain_sweep(xp, generator, layout[0], trials, layout[1])
-
-            def ours(generator=generator, backend=backend):
-                return kn.rate_sweep(generator=generator, backend=backend, progress=False).r2
-
-            # Give the peer its best layout, judged by the time of one trial in each column.
-            best = min(layouts, key=lambda x: timed(lambda: plain(x, x[1]), 3) / x[1])
-            (peer, wanted), seconds = once(lambda: plain(best, 100)), timed(ours)  # noqa: B023
-            assert abs(ours()["cap"] - wanted["cap"]) < 1e-3, (ours(), wanted)
-            row(f"{generator}, {backend}", show(seconds), show(peer), f"{peer / seconds:.0f}x")
+    for backend in kn.backends.available()[1:]:
+        for generator in ("regular", "poisson"):
+            compare(backend, generator)
     seconds, _ = once(lambda: kn.rate_sweep(backend="numpy", progress=False))
     row("regular, numpy (the reference)", show(seconds), "", "")
 

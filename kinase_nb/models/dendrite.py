@@ -53,8 +53,8 @@ def calcium_kernel(
     state[0, lane] = vgcc
 
 
-_nmda_scan = Scan(nmda_kernel, {"ge_raw": NOT_NEGATIVE, "v_dend": VOLTAGES_MV}, 1, operations=60)
-_calcium_scan = Scan(calcium_kernel, {"spikes": NOT_NEGATIVE, "nmda": (0, 1e38)}, 2, operations=10)
+_nmda_scan = Scan(nmda_kernel, {"ge_raw": None, "v_dend": None}, 1, operations=60)
+_calcium_scan = Scan(calcium_kernel, {"spikes": NOT_NEGATIVE, "nmda": None}, 2, operations=10)
 
 
 def calcium(

@@ -38,7 +38,7 @@ class Scan:
     """
 
     kernel: Kernel
-    inputs: Mapping[str, tuple[float, float]]  # the name and limits of each
+    inputs: Mapping[str, tuple[float, float] | None]  # each one's limits, unless already checked
     outputs: int
     operations: int
 
@@ -65,7 +65,8 @@ class Scan:
         job = Job(what, self.kernel, dtype, steps, lanes, self.operations, nbytes, on_gpu=gpu)
         engine = choose(backend, job)
         for (name, limits), signal in zip(self.inputs.items(), signals, strict=True):
-            checks.within(name, signal, *limits)
+            if limits:
+                checks.within(name, signal, *limits)
 
         def rows(signal: Array, piece: slice) -> Array:
             return engine.asarray(signal[piece], dtype).reshape(piece.stop - piece.start, lanes)
