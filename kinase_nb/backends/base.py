@@ -37,6 +37,10 @@ class Backend(ABC):
         # Writeable, since Numba would compile the kernel again for a read-only array.
         return np.require(to_host(x), dtype, ["C", "A", "W", "E"])
 
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+        """An array for a kernel to fill."""
+        return self.xp.empty(shape, dtype)
+
     def free_bytes(self) -> int:
         """Memory left for this back end's arrays."""
         return free_host_bytes()

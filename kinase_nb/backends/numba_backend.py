@@ -1,6 +1,7 @@
 """The tuned CPU path: kernels compiled for SIMD vectors, with the lanes shared among threads."""
 
 import hashlib
+import math
 import os
 import platform
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -9,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import binding, ir
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import DTypeLike
 
+from kinase_nb.arrays import Array
 from kinase_nb.backends import simd, simd_numpy
 from kinase_nb.backends.base import FEW_LANES, Backend, Kernel
 from kinase_nb.backends.simd import block
@@ -20,6 +24,7 @@ from kinase_nb.backends.translate import Translator, fingerprint, rebind
 
 # Lanes in a vector. It spans four registers, so that independent work hides each one's latency.
 _WIDTH = 64 if binding.get_host_cpu_features().get("avx512f") else 32
+_CACHE_LINE = 64  # bytes
 _THREAD_BYTES = 2**20  # a job on smaller arrays is over before another thread has woken
 _FLUSH_DENORMALS = 0x8040  # the FTZ and DAZ bits of the x86 control register
 
@@ -76,6 +81,13 @@ class NumbaBackend(Backend):
     name = "numba"
     piece_operations = 1e10
     sparse_below = 0.2
+
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+        # Starting on a cache line, since a vector that straddles two costs double to load.
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        memory = np.empty(size + _CACHE_LINE, np.uint8)
+        first = -memory.ctypes.data % _CACHE_LINE
+        return memory[first : first + size].view(dtype).reshape(shape)
 
     def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
         # Python threads, not prange: they compile in half the time, and are safe after a fork.

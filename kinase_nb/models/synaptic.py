@@ -150,13 +150,13 @@ def credit(
     sent = checks.within("pre", senders, *NOT_NEGATIVE)[-steps:]
     received = checks.within("post", receivers, *NOT_NEGATIVE)[-steps:]
 
-    worth = engine.xp.empty((2, steps, n_post), dtype)
+    worth = engine.empty((2, steps, n_post), dtype)
     h, settings = (
         engine.asarray(x, dtype) for x in (influence(p, steps), (p.spike_gain, p.casyn_tau))
     )
     engine.run(worth_kernel, n_post, engine.asarray(received, dtype), h, worth, settings)
 
-    cap, cad = engine.xp.empty((2, n_pre, n_post), dtype)
+    cap, cad = engine.empty((2, n_pre, n_post), dtype)
     size = max(1, int(engine.piece_operations / max(2 * steps * n_post, 1)))
     for piece in pieces(n_pre, size, progress, what):
         part = engine.asarray(sent[:, piece])
