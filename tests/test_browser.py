@@ -2,6 +2,7 @@
 
 import csv
 import os
+import time
 import urllib.error
 import urllib.request
 
@@ -51,12 +52,19 @@ def pixels(box):
     return now
 
 
+def paints(box, wanted):
+    """Wait for a picture that passes this test, as a busy browser may paint late."""
+    deadline = time.monotonic() + lab.TIMEOUT_MS / 1000
+    while not wanted(pixels(box)):
+        assert time.monotonic() < deadline, "the picture wanted never came"
+
+
 def repaints(box, action):
     readout = box.locator(".kn-readout")
     text, picture = readout.text_content(), pixels(box)
     action()
     expect(readout).not_to_have_text(text)
-    assert pixels(box) != picture
+    paints(box, picture.__ne__)
     expect(box.locator(".kn-error")).to_be_empty()
 
 
@@ -90,7 +98,7 @@ def test_reload_rerun_theme_and_download(open_notebook):
     notebook.wait_until_idle()
     box = notebook.explorer(cell)
     expect(box.locator(".kn-readout")).to_contain_text("−5.837")
-    assert pixels(box) == picture
+    paints(box, picture.__eq__)
     use(box)
 
     box.get_by_text("Get the data and the code").click()
@@ -106,12 +114,11 @@ def test_reload_rerun_theme_and_download(open_notebook):
     notebook.command("apputils:change-theme", theme="JupyterLab Dark")
     expect(notebook.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
     expect(notebook.page.locator("#jupyterlab-splash")).to_have_count(0)
-    assert pixels(box) != light
+    paints(box, light.__ne__)
 
-    figures = notebook.page.evaluate("Bokeh.documents.length")
     notebook.run_all()
     use(notebook.explorer(cell))
-    assert notebook.page.evaluate("Bokeh.documents.length") <= max(figures, 7)  # the old ones went
+    assert notebook.page.evaluate("Bokeh.documents.length") <= 1 + 6  # the old figures went
 
 
 def test_the_server_wants_its_token(address):

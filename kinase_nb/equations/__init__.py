@@ -8,9 +8,9 @@
 ``spikes``, ``threefry``   the two spike generators and their random numbers
 =========================  ==========================================================
 
-One step is 1 ms. A function takes the old state and returns the new one. It has no branches,
-default arguments or in-place updates, so it works alike on a number, a NumPy array, a SIMD
-vector and a GPU thread's registers.
+One step is 1 ms. A function takes the old state and returns the new one. It never branches on
+the state or updates it in place, so it works alike on a number, a NumPy array, a SIMD vector and
+a GPU thread's registers.
 
 The equations are those of the CompCogNeuro wiki and of the Axon simulator; see LICENSE.
 """
