@@ -109,12 +109,14 @@ def spike_trains(
     spikes, state = engine.xp.empty((rows, lanes), np.int32), engine.xp.zeros((2, lanes), dtype)
     state[0] = 1
     counter = engine.asarray(np.indices((fold, neurons), np.uint32).reshape(2, lanes))
+    key = engine.asarray(key)
+    if duration_ms is not None:
+        limits = engine.asarray(np.tile(firing_limits(table.reshape(1, neurons), generator), fold))
     for piece in pieces(rows, steps_per_piece(engine, job), progress, what):
         if duration_ms is None:
             given = to_host(table[piece.start * fold : piece.stop * fold])
-            limits = firing_limits(np.resize(given, (piece.stop - piece.start, lanes)), generator)
-        else:
-            limits = np.tile(firing_limits(table.reshape(1, neurons), generator), fold)
-        arrays = engine.asarray(limits), spikes[piece], counter, state, engine.asarray(key)
+            folded = np.resize(given, (piece.stop - piece.start, lanes))
+            limits = engine.asarray(firing_limits(folded, generator))
+        arrays = limits, spikes[piece], counter, state, key
         engine.run(spikes_kernel, lanes, *arrays, regular, np.uint32(fold))
     return deliver(spikes.reshape(rows * fold, *shape[1:])[:steps], table)
