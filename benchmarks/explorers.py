@@ -5,18 +5,16 @@ import statistics
 from functools import partial
 
 from benchmarks.timing import header, once, row, show
+from kinase_nb import widgets
+from tests.explorers import INSTANT, stops
 
 
 def measure():
-    from kinase_nb import widgets
-
     header("Explorer", "Median", "Slowest setting")
-    for name in sorted(set(widgets.__all__) - {"Explorer", "show_source", "rate_sweep"}):
+    for name in INSTANT:
         explorer, times = getattr(widgets, name)(), []
         for key, control in explorer.controls.items():
-            options = getattr(control, "options", None) or (control.min, control.max)
-            for option in options:
-                value = option[1] if isinstance(option, tuple) else option
+            for value in stops(control):
                 move = partial(explorer.set, **{key: value})
                 times.append(statistics.median(once(move)[0] for _ in range(5)))
                 assert not explorer.error

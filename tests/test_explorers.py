@@ -13,15 +13,7 @@ from PIL import Image, ImageColor
 import kinase_nb as kn
 from kinase_nb import widgets
 from kinase_nb.widgets.plots import Axis
-
-NAMES = [name for name in widgets.__all__ if name not in ("Explorer", "show_source")]
-INSTANT = [name for name in NAMES if name != "rate_sweep"]
-
-
-def stops(control):
-    if hasattr(control, "min"):
-        return [control.min, control.max]
-    return [option[1] if isinstance(option, tuple) else option for option in control.options]
+from tests.explorers import INSTANT, NAMES, stops
 
 
 def check(explorer):

@@ -1,0 +1,13 @@
+"""The explorers, and where their controls can stand. The benchmarks use this too."""
+
+from kinase_nb import widgets
+
+NAMES = [name for name in widgets.__all__ if name not in ("Explorer", "show_source")]
+INSTANT = [name for name in NAMES if name != "rate_sweep"]
+
+
+def stops(control):
+    """Both ends of a slider, or every option of a menu."""
+    if hasattr(control, "min"):
+        return [control.min, control.max]
+    return [option[1] if isinstance(option, tuple) else option for option in control.options]
