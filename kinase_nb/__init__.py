@@ -3,7 +3,7 @@
 The explorers are in ``kinase_nb.widgets``, which the engine never imports.
 """
 
-from kinase_nb import backends, equations, experiments
+from kinase_nb import backends, equations, experiments, tasks
 from kinase_nb.backends import BackendUnavailableError
 from kinase_nb.experiments.sweep import rate_sweep
 from kinase_nb.models.binned import axon_bin_weights, binned_credit, impulse_bin_weights
@@ -13,7 +13,12 @@ from kinase_nb.models.rule import synapse, weight_change
 from kinase_nb.models.spikes import spike_trains
 from kinase_nb.models.synaptic import casyn, credit
 from kinase_nb.models.temporal import fast_slow, phases, temporal_derivative
+from kinase_nb.network.design import Layer, Path
+from kinase_nb.network.network import Network
+from kinase_nb.network.params import NetworkParams
+from kinase_nb.network.population import Population
 from kinase_nb.params import CalciumParams, CascadeParams, CreditParams, RuleParams
+from kinase_nb.patterns import Patterns
 
 __version__ = "0.1.0"
 
@@ -22,6 +27,12 @@ __all__ = [
     "CalciumParams",
     "CascadeParams",
     "CreditParams",
+    "Layer",
+    "Network",
+    "NetworkParams",
+    "Path",
+    "Patterns",
+    "Population",
     "RuleParams",
     "axon_bin_weights",
     "backends",
@@ -38,6 +49,7 @@ __all__ = [
     "rate_sweep",
     "spike_trains",
     "synapse",
+    "tasks",
     "temporal_derivative",
     "weight_change",
 ]

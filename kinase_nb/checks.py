@@ -1,5 +1,6 @@
 """Check arguments. Every error names the argument, the value and the limit."""
 
+import difflib
 import math
 import reprlib
 from collections.abc import Collection
@@ -55,6 +56,23 @@ def choice(name: str, value: T, options: Collection[Any]) -> T:
         listed = ", ".join(map(repr, options))
         raise ValueError(f"{name} must be one of {listed}, got {reprlib.repr(value)}")
     return value
+
+
+def switch(name: str, value: Any) -> bool:
+    """True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, got {reprlib.repr(value)}")
+    return bool(value)
+
+
+def known(what: str, name: Any, names: Collection[str]) -> str:
+    """One of many names. A wrong one gets the nearest as a hint, or all if they are few."""
+    if not isinstance(name, str) or name not in names:
+        by_case = {known.lower(): known for known in names}
+        near = [by_case[x] for x in difflib.get_close_matches(str(name).lower(), by_case, 1)]
+        hint = f"Did you mean {near[0]!r}?" if near else f"There are: {', '.join(names) or 'none'}."
+        raise ValueError(f"There is no {what} {name!r}. {hint}")
+    return name
 
 
 def instance(name: str, value: Any, kind: type[T]) -> T:

@@ -1,6 +1,6 @@
 """List the back ends, and check each against NumPy on a small job for every kernel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -22,26 +22,35 @@ def jobs() -> dict[str, Callable[..., Array]]:
         kinds: tuple[Any, ...] = "poisson", "regular"
         return np.array([kn.spike_trains(rates, 300, generator=g, backend=backend) for g in kinds])
 
+    def network(backend: Any, dtype: str) -> Array:
+        # One trial of few neurons: in a longer run, rounding would sooner or later move a spike.
+        layers = [kn.Layer("A", 37, "input"), kn.Layer("B", 12), kn.Layer("C", 6, "target")]
+        paths = [kn.Path("A", "B"), kn.Path("B", "C"), kn.Path("C", "B")]
+        net = kn.Network(layers, paths, backend=backend)
+        net.step(kn.Patterns({"A": [rates > 100]}, {"C": [np.eye(6)[0]]}), trials=1, progress=False)
+        return np.hstack([net[f"{path}.DSWt"].ravel() for path in net.paths])
+
     return {
         "spike_trains": trains,
         "temporal_derivative": lambda **how: kn.temporal_derivative(50, rates, **how).dwt,
         "synapse": lambda **how: kn.synapse(spikes[::-1], spikes, 0.1, voltage, **how).dw,
         "credit": lambda **how: kn.credit(spikes[::-1, 2:], spikes, **how).cad,
         "rate_sweep": lambda **how: kn.rate_sweep([10, 50, 90], 3, progress=False, **how).sample,
+        "Network": network,
     }
 
 
-def _compare(job: Callable[..., Array], backend: str) -> tuple[bool, str]:
+def _compare(job: Callable[..., Array], backend: str, dtypes: Iterable[str]) -> tuple[bool, str]:
     """Whether the back end agrees with NumPy in float64, and by how much it differs."""
     try:
         wanted = job(backend="numpy", dtype="float64")
         errors = {
             dtype: np.abs(job(backend=backend, dtype=dtype) - wanted).max() / np.abs(wanted).max()
-            for dtype in TOLERANCE
+            for dtype in dtypes
         }
     except Exception as error:  # a broken compiler or driver is what this command is for
         return False, f"{type(error).__name__}: {error}"
-    agrees = all(errors[dtype] <= limit for dtype, limit in TOLERANCE.items())
+    agrees = all(error <= TOLERANCE[dtype] for dtype, error in errors.items())
     return agrees, ", ".join(f"{error:.0e} in {dtype}" for dtype, error in errors.items())
 
 
@@ -56,7 +65,7 @@ def report() -> int:
             print(f"{name}: {error}")
             continue
         for label, job in jobs().items():
-            agrees, detail = _compare(job, name)
+            agrees, detail = _compare(job, name, ["float32"] if label == "Network" else TOLERANCE)
             print(f"  {'ok    ' if agrees else 'FAILED'} {label:20} {detail}", flush=True)
             if not agrees:
                 failed.add(name)

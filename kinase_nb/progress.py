@@ -1,6 +1,10 @@
 """Report the progress of long work. Between two pieces of it, Ctrl-C gets through."""
 
+import signal
+import threading
+import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeAlias
 
 # True: a text bar, once the work has taken a second. False: nothing. A function: it is called
@@ -8,17 +12,52 @@ from typing import TypeAlias
 Progress: TypeAlias = bool | Callable[[float], None]
 
 
+@contextmanager
+def meter(progress: Progress, label: str) -> Iterator[Callable[[float], None]]:
+    """A function to call with the share of the work that is done."""
+    if callable(progress):
+        yield progress
+        return
+    began, bar = time.monotonic(), None
+
+    def report(share: float) -> None:
+        nonlocal bar
+        if bar is not None:
+            bar.update(share - bar.n)
+        elif progress and share < 1 and time.monotonic() > began + 1:
+            from tqdm import tqdm
+
+            layout = "{l_bar}{bar}| {remaining} left"
+            bar = tqdm(desc=label, total=1, initial=share, leave=False, bar_format=layout)
+
+    try:
+        yield report
+    finally:
+        if bar is not None:
+            bar.close()
+
+
 def pieces(total: int, size: int, progress: Progress, label: str) -> Iterator[slice]:
     """Slices that cover ``range(total)``, each at most ``size`` long."""
-    slices = (slice(first, min(first + size, total)) for first in range(0, total, size))
-    if callable(progress):
-        for piece in slices:
-            yield piece
-            progress(piece.stop / total)
-    elif progress and total > size:
-        from tqdm import tqdm
+    with meter(progress, label) as report:
+        for first in range(0, total, size):
+            stop = min(first + size, total)
+            yield slice(first, stop)
+            report(stop / total)
 
-        layout = "{l_bar}{bar}| {elapsed} gone, {remaining} left"
-        yield from tqdm(slices, label, -(-total // size), leave=False, delay=1, bar_format=layout)
-    else:
-        yield from slices
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C waits for the end of this block, so that it never leaves a change half made."""
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+    held = []
+    signal.signal(signal.SIGINT, lambda *args: held.append(args))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if held:
+        usual(*held[0])

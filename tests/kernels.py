@@ -10,7 +10,7 @@ from kinase_nb.backends.numpy_backend import NumpyBackend
 
 
 def defined():
-    """By convention a kernel's name ends in _kernel."""
+    """By convention a lane kernel's name ends in _kernel."""
     found = set()
     for package in ("kinase_nb.models", "kinase_nb.experiments"):
         for info in pkgutil.iter_modules(importlib.import_module(package).__path__):
@@ -32,6 +32,16 @@ def launched(dtype):
         mock.patch.object(NumpyBackend, "run", record),
         mock.patch.object(kn.backends.load("numpy"), "sparse_below", 1),
     ):
-        for job in doctor.jobs().values():
-            job(backend="numpy", dtype=dtype)
+        for label, job in doctor.jobs().items():
+            if label != "Network":
+                job(backend="numpy", dtype=dtype)
     return calls
+
+
+def team_launch():
+    """The network's kernel, its tiled arguments and its plain ones."""
+    run = NumpyBackend.run_teams
+    with mock.patch.object(NumpyBackend, "run_teams", autospec=True, side_effect=run) as run_teams:
+        doctor.jobs()["Network"](backend="numpy", dtype="float32")
+    _, kernel, _, _, tiled, plain = run_teams.call_args.args
+    return kernel, tiled, plain

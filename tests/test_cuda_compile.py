@@ -4,6 +4,7 @@ import io
 import os
 import re
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -19,22 +20,20 @@ def launches(request):
     return request.param, kernels.launched(request.param)
 
 
-def to_cuda(kernel, args):
+def to_cuda(entry, args):
     """What a launch with these arguments does first; see cupyx.jit._interface."""
     from cupyx.jit import _compile, _cuda_typerules, _cuda_types
 
-    from kinase_nb.backends.cupy_backend import entry_point
-
     types = [
-        _cuda_types.CArray(x.dtype, x.ndim, True, True)
+        _cuda_types.CArray(x.dtype, x.ndim, x.flags.c_contiguous, True)
         if isinstance(x, np.ndarray)
         else _cuda_typerules.get_ctype_from_scalar("cuda", x)
-        for x in (np.int64(1), *args)
+        for x in args
     ]
     attributes = ['extern "C"', "__global__"]
-    return _compile.transpile(
-        entry_point(kernel)._func, attributes, "cuda", types, _cuda_types.void
-    )
+    # CuPy would ask the card for these two.
+    with mock.patch.multiple("cupy._core", _full_mask=lambda: 2**32 - 1, _get_warpsize=lambda: 32):
+        return _compile.transpile(entry._func, attributes, "cuda", types, _cuda_types.void)
 
 
 def build(source):
@@ -61,11 +60,27 @@ def build(source):
 
 @pytest.mark.parametrize("kernel", sorted(kernels.defined(), key=repr), ids=lambda k: k.__name__)
 def test_kernel_compiles_for_sm_90_with_its_state_in_registers(kernel, launches):
+    from kinase_nb.backends.cupy_backend import entry_point
+
     dtype, calls = launches
-    source = to_cuda(kernel, calls[kernel]).code
+    source = to_cuda(entry_point(kernel), (np.int64(1), *calls[kernel])).code
     report = build(source)
     assert "sm_90" in report
     assert set(re.findall(r"(\d+) bytes (?:stack frame|spill)", report)) == {"0"}, report
     if dtype == "float32" and kernel.__name__ != "sweep_kernel":  # its sums are float64
         assert "double" not in source
     print(kernel.__name__, dtype, re.search(r"Used \d+ registers", report)[0])
+
+
+@pytest.mark.parametrize("whole_grid", [False, True])
+def test_the_network_compiles_for_sm_90(whole_grid):
+    from kinase_nb.backends.cupy_backend import team_entry_point
+
+    kernel, tiled, plain = kernels.team_launch()
+    args = np.int64(0), np.int64(1), *(np.moveaxis(x, -1, 0) for x in tiled), *plain
+    result = to_cuda(team_entry_point(kernel, len(tiled), whole_grid), args)
+    report = build(result.code)
+    assert result.enable_cooperative_groups == whole_grid
+    assert set(re.findall(r"(\d+) bytes (?:stack frame|spill)", report)) == {"0"}, report
+    assert "double" not in result.code
+    print(re.search(r"Used \d+ registers", report)[0])

@@ -67,10 +67,10 @@ def test_credit_of_a_long_recording_loses_nothing_that_still_counts(backend):
 def test_calcium_and_cascade_match_axon(backend):
     axon = np.load(Path(__file__).parent / "data" / "axon_neuron.npz")
     # Axon's channels see the voltage of the cycle before.
-    voltage = np.concatenate([np.full((1, 2), -70.0), axon["VmDend"][:-1]])
+    voltage = np.concatenate([np.full((1, 5), -70.0), axon["VmDend"][:-1]])
     ca = kn.calcium(axon["Spike"], axon["GeRaw"], voltage, backend=backend)
     stages = kn.cascade(ca.total, backend=backend)
-    assert axon["Spike"].sum() == 30
+    assert axon["Spike"].sum() == 72
     assert_allclose(ca.nmda, axon["NmdaCa"], atol=5e-3)
     ours = {
         "LearnCa": ca.total,

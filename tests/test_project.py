@@ -10,7 +10,7 @@ import kinase_nb as kn
 from kinase_nb import widgets
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["equations", "backends", "models", "experiments", "widgets"]
+LAYERS = ["equations", "backends", "models", "network", "experiments", "widgets"]
 UI = {"IPython", "anywidget", "bokeh", "ipywidgets", "jupyterlab", "matplotlib", "traitlets"}
 
 

@@ -1,7 +1,8 @@
 """What every back end offers to the models."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +16,16 @@ from kinase_nb.backends.memory import free_host_bytes
 # array, so it can be a slice (NumPy), a block of SIMD lanes (Numba) or a thread's number (CuPy).
 Kernel: TypeAlias = Callable[..., None]
 
+_CACHE_LINE = 64  # bytes
 FEW_LANES = 4  # up to here, a CPU is faster one lane at a time than with arrays or vectors
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """It starts on a cache line, since a vector that straddles two costs double to load."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    first = -memory.ctypes.data % _CACHE_LINE
+    return memory[first : first + size].view(dtype).reshape(shape)
 
 
 class BackendUnavailableError(ImportError):
@@ -31,6 +41,7 @@ class Backend(ABC):
     piece_bytes = 2**24  # how much working memory a piece of a streamed job may use
     # With spikes in fewer than this share of the steps, a sum over them beats a dense product.
     sparse_below = 0.0
+    tile = 32  # neurons that a team's worker handles at once: a GPU's warp, or a CPU's vectors
 
     def asarray(self, x: Any, dtype: DTypeLike | None = None) -> Array:
         """``x`` as a contiguous array of this back end, copied only if it has to be."""
@@ -48,6 +59,12 @@ class Backend(ABC):
     @abstractmethod
     def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
         """Call ``kernel(lane, *args)`` for every lane."""
+
+    @abstractmethod
+    def run_teams(
+        self, kernel: Kernel, teams: int, jobs: int, tiled: Sequence[Array], plain: Sequence[Array]
+    ) -> None:
+        """Run a team kernel (see ``teams.py``). Each team has ``jobs`` tiles to share out."""
 
     @abstractmethod
     def describe(self) -> str:

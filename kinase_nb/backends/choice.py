@@ -28,6 +28,7 @@ _INSTALL = {
     ),
 }
 _START_SECONDS = {"numba": 0.5, "cupy": 4.0}  # to import it, and to compile or load a kernel
+_NEURONS_FOR_GPU = 8000  # an estimate of where a GPU overtakes a few CPU cores
 _REPEAT_WEIGHT = 4  # work that has come back will probably come back again
 
 _started: set[tuple[Any, ...]] = set()
@@ -134,12 +135,31 @@ def _fastest(job: Job) -> str:
     return best
 
 
+def _asked_for(backend: str) -> str:
+    if checks.choice("backend", backend, ("auto", *NAMES)) != "auto":
+        return backend
+    preferred = os.environ.get("KINASE_NB_BACKEND") or "auto"
+    return checks.choice("KINASE_NB_BACKEND", preferred, ("auto", *NAMES))
+
+
+def choose_for_teams(backend: str, neurons: int, nbytes: float) -> Backend:
+    """The back end for networks that step this many neurons at once.
+
+    Back ends round differently and spikes magnify that, so the length of the run plays no part:
+    many short runs must equal one long one.
+    """
+    if (name := _asked_for(backend)) != "auto":
+        return load(name)
+    gpu = _attempt("cupy") if neurons >= _NEURONS_FOR_GPU and _installed("cupy") else None
+    if isinstance(gpu, Backend) and nbytes < gpu.free_bytes():
+        return gpu
+    compiled = _attempt("numba")
+    return compiled if isinstance(compiled, Backend) else load("numpy")
+
+
 def choose(backend: str, job: Job) -> Backend:
     """The back end that will run this job. Raises MemoryError if the job cannot fit."""
-    name = checks.choice("backend", backend, ("auto", *NAMES))
-    if name == "auto":
-        preferred = os.environ.get("KINASE_NB_BACKEND") or "auto"
-        name = checks.choice("KINASE_NB_BACKEND", preferred, ("auto", *NAMES))
+    name = _asked_for(backend)
     if not job.on_gpu:
         require_memory(job.what, job.nbytes)
     found = load(_fastest(job) if name == "auto" else name)

@@ -1,9 +1,10 @@
 """The tuned CPU path: kernels compiled for SIMD vectors, with the lanes shared among threads."""
 
 import hashlib
-import math
 import os
 import platform
+import sys
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from pathlib import Path
@@ -12,26 +13,29 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import binding, ir
-from numba.core import cgutils
+from numba.core import cgutils, event
 from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
 from kinase_nb.arrays import Array
-from kinase_nb.backends import simd, simd_numpy
-from kinase_nb.backends.base import FEW_LANES, Backend, Kernel
+from kinase_nb.backends import simd, simd_numpy, simd_teams
+from kinase_nb.backends.base import FEW_LANES, Backend, Kernel, aligned_empty
 from kinase_nb.backends.simd import block
+from kinase_nb.backends.simd_teams import as_tiles
+from kinase_nb.backends.teams import meet
 from kinase_nb.backends.translate import Translator, fingerprint, rebind
 
 # Lanes in a vector. It spans four registers, so that independent work hides each one's latency.
 _WIDTH = 64 if binding.get_host_cpu_features().get("avx512f") else 32
-_CACHE_LINE = 64  # bytes
 _THREAD_BYTES = 2**20  # a job on smaller arrays is over before another thread has woken
-_FLUSH_DENORMALS = 0x8040  # the FTZ and DAZ bits of the x86 control register
+_TILES_PER_WORKER = 24  # with fewer, a team's threads lose more in meeting than they gain
+# A trace that decays in silence reaches denormal numbers, which many x86 CPUs are slow on.
+_FLUSH_DENORMALS = 0x1F80 | 0x8040  # the x86 control register's default, with FTZ and DAZ set
 
-_translate = Translator(simd_numpy.inline, simd_numpy)
+_translate = Translator(simd_numpy.inline, {np: simd_numpy, meet: simd_teams.meet})
 
-# Rebound in each copy of _run_lanes.
-lane_kernel: Any = None
+# Rebound in each copy of _run_lanes and _run_teams.
+inner_kernel: Any = None
 width = 1
 
 
@@ -53,22 +57,46 @@ def _swap_float_mode(_: Any, mode: Any) -> Any:
 
 
 def _run_lanes(start: int, stop: int, args: tuple[Any, ...]) -> None:
-    # A trace that decays in silence reaches denormal numbers, which many x86 CPUs are slow on.
-    mode = _swap_float_mode(0x1F80 | _FLUSH_DENORMALS)  # 0x1F80 is the register's default
+    mode = _swap_float_mode(_FLUSH_DENORMALS)
     for first in range(start, stop, width):
-        lane_kernel(block(first, stop - first, width), *args)
+        inner_kernel(block(first, stop - first, width), *args)
     _swap_float_mode(mode)
 
 
+def _run_teams(
+    start: int, stop: int, rank: int, workers: int, meetings: Array, tiled: Any, plain: Any
+) -> None:
+    mode = _swap_float_mode(_FLUSH_DENORMALS)
+    args = as_tiles(tiled, width) + plain
+    for team in range(start, stop):
+        inner_kernel(team, rank, workers, meetings[team], *args)
+    _swap_float_mode(mode)
+
+
+class _Notice(event.Listener):
+    """Says once why nothing seems to happen. Loading compiled code from the disk is silent."""
+
+    said = False
+
+    def on_start(self, _: Any) -> None:
+        if not self.said:
+            self.said = True
+            message = "Compiling the network for this CPU. It takes about 10 s, this once."
+            print(message, file=sys.stderr, flush=True)
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
 @cache
-def _compiled(kernel: Kernel, width: int) -> Any:
-    driver = rebind(_run_lanes, {"lane_kernel": _translate(kernel), "width": width})
+def _compiled(outer: Any, kernel: Kernel, width: int) -> Any:
+    driver = rebind(outer, {"inner_kernel": _translate(kernel), "width": width})
     # Numba's disk cache watches only the outermost function's file. It is filed under this name,
     # so a name that depends on all the code inside keeps an edited equation from being ignored.
-    sources = b"".join(Path(str(m.__file__)).read_bytes() for m in (simd, simd_numpy))
+    sources = b"".join(Path(str(m.__file__)).read_bytes() for m in (simd, simd_numpy, simd_teams))
     version = hashlib.sha256(sources + fingerprint(kernel).encode()).hexdigest()[:16]
     driver.__qualname__ = f"{kernel.__name__}_{width}_{version}"
-    return numba.njit(driver, nogil=True, cache=True, error_model="numpy")
+    return numba.njit(driver, nogil=True, cache=True, **simd_numpy.OPTIONS)
 
 
 @cache
@@ -83,16 +111,12 @@ class NumbaBackend(Backend):
     sparse_below = 0.2
 
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-        # Starting on a cache line, since a vector that straddles two costs double to load.
-        size = math.prod(shape) * np.dtype(dtype).itemsize
-        memory = np.empty(size + _CACHE_LINE, np.uint8)
-        first = -memory.ctypes.data % _CACHE_LINE
-        return memory[first : first + size].view(dtype).reshape(shape)
+        return aligned_empty(shape, dtype)
 
     def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
         # Python threads, not prange: they compile in half the time, and are safe after a fork.
         width = 1 if lanes <= FEW_LANES else _WIDTH
-        run_lanes = _compiled(kernel, width)
+        run_lanes = _compiled(_run_lanes, kernel, width)
         size = sum(getattr(x, "nbytes", 0) for x in args)
         threads = min(numba.get_num_threads(), 1 + size // _THREAD_BYTES)
         share = _WIDTH * max(1, -(-lanes // (_WIDTH * threads)))
@@ -104,6 +128,29 @@ class NumbaBackend(Backend):
             run_lanes(0, min(share, lanes), args)
         finally:
             wait(others)
+        for other in others:
+            other.result()
+
+    def run_teams(
+        self, kernel: Kernel, teams: int, jobs: int, tiled: Sequence[Array], plain: Sequence[Array]
+    ) -> None:
+        run_teams = _compiled(_run_teams, kernel, self.tile)
+        args = np.zeros((teams, 16), np.int64), tuple(tiled), tuple(plain)  # a cache line or two
+        if not run_teams.signatures:
+            with event.install_listener("numba:compile", _Notice()):
+                run_teams(0, 0, 0, 1, *args)
+        threads = numba.get_num_threads()
+        workers = max(1, min(threads // teams, jobs // _TILES_PER_WORKER))
+        groups = min(teams, threads)
+        parts = [
+            (teams * group // groups, teams * (group + 1) // groups, rank, workers)
+            for group in range(groups)
+            for rank in range(workers)
+        ]
+        # Threads of its own: a worker left in a shared pool's queue would keep its team waiting.
+        with ThreadPoolExecutor(len(parts), "kinase_nb") as pool:
+            others = [pool.submit(run_teams, *part, *args) for part in parts[1:]]
+            run_teams(*parts[0], *args)
         for other in others:
             other.result()
 

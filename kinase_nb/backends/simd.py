@@ -142,8 +142,7 @@ def _emitter(op: Any, vector: Any) -> Callable[[Any, Any, Any], Any] | None:
     name = _ARITHMETIC[op][0 if is_float else 1]
     if name is None:
         return None
-    # Allow fused multiply-adds, and one reciprocal in place of a division in every step.
-    flags = {"flags": ("contract", "arcp")} if is_float else {}
+    flags = {"flags": ("contract",)} if is_float else {}  # allows fused multiply-adds
     return lambda builder, a, b: getattr(builder, name)(a, b, **flags)
 
 
@@ -162,9 +161,13 @@ def _register(op: Any) -> None:
     @lower_builtin(op, Vector, types.Number)
     @lower_builtin(op, types.Number, Vector)
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = common_type(*signature.args)
-        pairs = zip(args, signature.args, strict=True)
-        a, b = (convert(context, builder, value, source, vector) for value, source in pairs)
+        vector, kind = common_type(*signature.args), signature.args[1]
+        a = convert(context, builder, args[0], signature.args[0], vector)
+        if op is operator.truediv and not isinstance(kind, Vector):  # one division for all lanes
+            divisor = context.cast(builder, args[1], kind, vector.item)
+            inverse = _splat(builder, builder.fdiv(divisor.type(1), divisor), vector.width)
+            return builder.fmul(a, inverse, flags=("contract",))
+        b = convert(context, builder, args[1], kind, vector)
         emit = _emitter(op, vector)
         assert emit is not None
         return emit(builder, a, b)

@@ -4,6 +4,7 @@ In the Numba twins of the equations, ``np`` means this module.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -12,7 +13,9 @@ from numba.extending import intrinsic
 
 from kinase_nb.backends.simd import Vector, common_type, convert
 
-inline = njit(forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+# Kernels allocate nothing. Without Numba's runtime, a view of an array costs no reference count.
+OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+inline = njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)
 
 
 def _cast_to(item: Any) -> Any:
@@ -26,7 +29,8 @@ def _cast_to(item: Any) -> Any:
     return cast
 
 
-float32, float64, uint32 = map(_cast_to, (types.float32, types.float64, types.uint32))
+float32, float64 = _cast_to(types.float32), _cast_to(types.float64)
+uint32, int64 = _cast_to(types.uint32), _cast_to(types.int64)
 
 
 @intrinsic
@@ -40,9 +44,44 @@ def where(_: Any, condition: Any, a: Any, b: Any) -> Any:
     return None if vector is None else (vector(condition, a, b), emit)
 
 
-@inline
-def maximum(a: Any, b: Any) -> Any:
-    return where(a > b, a, b)
+def _pick(builder: Any, comparison: str, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
+
+
+def _extreme(comparison: str) -> Any:
+    @intrinsic
+    def extreme(_: Any, a: Any, b: Any) -> Any:
+        vector = common_type(a, b)
+
+        def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            first = convert(context, builder, args[0], a, vector)
+            return _pick(builder, comparison, first, convert(context, builder, args[1], b, vector))
+
+        return None if vector is None else (vector(a, b), emit)
+
+    return extreme
+
+
+def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    @intrinsic
+    def reduce(_: Any, x: Any) -> Any:
+        def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+            values, half = args[0], x.width
+            while half := half // 2:  # fold the upper half onto the lower
+                picks = ir.VectorType(ir.IntType(32), half)
+                halves = (picks(list(range(first, first + half))) for first in (0, half))
+                low, high = (builder.shuffle_vector(values, values, lanes) for lanes in halves)
+                values = combine(builder, low, high)
+            return builder.extract_element(values, ir.IntType(32)(0))
+
+        return x.item(x), emit
+
+    return reduce
+
+
+maximum, minimum = _extreme(">"), _extreme("<")
+sum = _reduction(lambda builder, a, b: builder.fadd(a, b))
+max = _reduction(lambda builder, a, b: _pick(builder, ">", a, b))
 
 
 @inline

@@ -1,8 +1,9 @@
 """Re-create a plain Python function, and all that it calls, for a compiler."""
 
 import hashlib
-from collections.abc import Callable
-from types import FunctionType
+from collections.abc import Callable, Mapping
+from functools import cache
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -23,26 +24,25 @@ def rebind(function: Any, names: dict[str, Any]) -> Any:
 class Translator:
     """Gives each function a compiled twin that calls the twins of its helpers.
 
-    ``numpy`` stands in for the NumPy module inside the twins.
+    ``given`` holds the twins that cannot be had by compiling: of NumPy, and of ``teams.meet``.
     """
 
-    def __init__(self, compile_function: Callable[[Any], Any], numpy: object) -> None:
+    def __init__(self, compile_function: Callable[[Any], Any], given: Mapping[Any, Any]) -> None:
         self._compile = compile_function
-        self._numpy = numpy
-        self._twins: dict[Any, Any] = {}
+        self._twins = dict(given)
 
     def __call__(self, function: Any) -> Any:
         if function not in self._twins:
-            names = {}
-            for name, value in _globals_used(function).items():
-                if value is np:
-                    names[name] = self._numpy
-                elif isinstance(value, FunctionType):
-                    names[name] = self(value)
+            names = {
+                name: self(value)
+                for name, value in _globals_used(function).items()
+                if value is np or isinstance(value, FunctionType)
+            }
             self._twins[function] = self._compile(rebind(function, names))
         return self._twins[function]
 
 
+@cache
 def fingerprint(function: Any) -> str:
     """A hash that changes when the function, a helper of it or a constant that they use does."""
     code = function.__code__
@@ -52,4 +52,6 @@ def fingerprint(function: Any) -> str:
             parts.append(fingerprint(value))
         elif isinstance(value, int | float | tuple | np.generic):
             parts.append(value)
+        elif isinstance(value, ModuleType) and value is not np:  # of constants, such as row numbers
+            parts.append([vars(value).get(name) for name in code.co_names])
     return hashlib.sha256(repr(parts).encode()).hexdigest()

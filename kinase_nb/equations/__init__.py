@@ -5,6 +5,11 @@
 ``calcium``                NMDA and VGCC calcium
 ``kinase``                 CaM, CaP and CaD; the error; the weight change
 ``credit``                 CaSyn and the synaptic product
+``stability``              contrast, soft bounds, zero-sum, RLRate, SWt, homeostasis
+``eligibility``            the eligibility trace
+``membrane``               a spiking neuron's voltages and firing rate
+``channels``               its other ion channels
+``inhibition``             a layer's pooled inhibition
 ``spikes``, ``threefry``   the two spike generators and their random numbers
 =========================  ==========================================================
 

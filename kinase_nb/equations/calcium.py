@@ -24,10 +24,14 @@ def nmda_step(bound: Value, ge_raw: Value, tau: Value) -> Value:
     return bound - bound / tau + ge_raw
 
 
+def nmda_current(bound: Value, v: Value, strength: Value, magnesium: Value) -> Value:
+    """The NMDA conductance. The factor −V is Axon's, not the page's."""
+    return strength * bound * magnesium_block(v, magnesium) * np.maximum(-v, 0)
+
+
 def nmda_calcium(bound: Value, v: Value, strength: Value, magnesium: Value) -> Value:
-    """Calcium through NMDA channels. The factor −V is Axon's, not the page's."""
-    conductance = strength * bound * magnesium_block(v, magnesium) * np.maximum(-v, 0)
-    return conductance * calcium_flux(v)
+    """Calcium through NMDA channels."""
+    return nmda_current(bound, v, strength, magnesium) * calcium_flux(v)
 
 
 def vgcc_step(ca: Value, spike: Value, per_spike: Value, tau: Value) -> Value:

@@ -12,7 +12,7 @@ from kinase_nb.backends import BackendName
 from kinase_nb.backends.memory import require_memory
 from kinase_nb.models.scan import NOT_NEGATIVE
 from kinase_nb.models.synaptic import Credit, casyn, influence, spike_pair
-from kinase_nb.params import TRIAL_MS, CreditParams
+from kinase_nb.params import MINUS_MS, PLUS_MS, TRIAL_MS, CreditParams
 from kinase_nb.progress import Progress
 
 BinWeights: TypeAlias = Mapping[str, Array]  # "cap" and "cad": a weight for each bin
@@ -59,13 +59,24 @@ def axon_bin_weights(bin_ms: int = 10) -> BinWeights:
             "cap": np.array([0.1, 0.4, 0.5, 0.6, 0.7, 0.8, 1.9, 3.0]),
             "cad": np.array([0.35, 0.65, 0.95, 1.25, 1.25, 1.25, 1.125, 1.0]),
         }
-    # Straight lines between these corners, given as (bin, weight / 0.4).
-    cap = (0, 0), (1, 0.26 / 3), (4, 1.52 / 3), (5, 0.54), (14, 0.84), (19, 3.4)
-    cad = (1, 0), (2, 0.06), (9, 1.46), (14, 1.46), (19, 1.24)
-    return {
-        stage: 0.4 * np.interp(np.arange(20), *np.transpose(corners))
-        for stage, corners in (("cap", cap), ("cad", cad))
-    }
+    return phase_bin_weights(MINUS_MS // 10, PLUS_MS // 10)
+
+
+def phase_bin_weights(minus: int, plus: int) -> BinWeights:
+    """Axon's piecewise-linear weights, for phases of these many 10 ms bins."""
+    after = np.arange(minus + plus) - (minus - 1)  # bins since the last of the minus phase
+    early = 0.84 - 0.6 * plus / (2 * plus - 1) + 0.7 * (after + 2 * plus) / plus
+    cap = np.select(
+        [after > 0, after > -2 * plus],
+        [0.84 + 2.56 * after / plus, 0.84 + 0.3 * after / (2 * plus - 1)],
+        early,
+    )
+    cad = np.select(
+        [after > 0, after > -plus],
+        [1.46 - 0.22 * after / plus, 1.46],
+        1.46 + 1.2 * (after + plus) / (plus + 1),
+    )
+    return {"cap": 0.4 * np.maximum(cap, 0), "cad": 0.4 * np.maximum(cad, 0)}
 
 
 def binned_credit(

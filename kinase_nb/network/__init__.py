@@ -1,0 +1,1 @@
+"""The spiking network. docs/development.md says which module does what."""
