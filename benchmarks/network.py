@@ -36,9 +36,9 @@ def bench(size, **how):
 
 
 def state(nets):
-    """Mean activity of the hidden layers and the output, and the last epoch's cor_sim."""
+    """Mean Act of the hidden layers and the output, and the last epoch's cor_sim."""
     hidden, output = (
-        np.mean([x[f"{name}.ActAvg"].mean() for x in nets for name in x.layers if kind in name])
+        np.mean([x[f"{name}.Act"].mean() for x in nets for name in x.layers if kind in name])
         for kind in ("Hidden", "Output")
     )
     return (

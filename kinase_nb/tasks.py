@@ -62,7 +62,7 @@ def distractors(rows: int = 2000, seed: int = 0, *, linear: bool = True) -> Patt
 def sequence(rows: int = 2000, seed: int = 0, *, lag: int = 1) -> Patterns:
     """One of four symbols is shown, and the target is the one from ``lag`` rows before.
 
-    Train with ``shuffle=False``: the answer is only in what earlier trials left in the network.
+    Train with ``shuffle=False``. The network needs a memory, such as a path with a long delay.
     """
     symbols = _generator(seed, 44 * checks.whole("rows", rows)).integers(4, size=rows)
     earlier = np.roll(symbols, checks.whole("lag", lag, 0))

@@ -29,21 +29,44 @@ from kinase_nb.equations.calcium import (
     vgcc_step,
 )
 from kinase_nb.equations.credit import casyn_step, coactivity
+from kinase_nb.equations.eligibility import eligibility_factor, eligibility_step
 from kinase_nb.equations.kinase import cascade_step, kinase_error, weight_change
+from kinase_nb.equations.stability import (
+    activity_factor,
+    contrast,
+    difference_factor,
+    linear_weight,
+    soft_bound,
+    structural_change,
+    synaptic_scaling,
+    target_step,
+    zero_sum,
+)
 from kinase_nb.equations.temporal import fast_slow_step, integrate
 
 __all__ = [
+    "activity_factor",
     "calcium_flux",
     "cascade_step",
     "casyn_step",
     "coactivity",
+    "contrast",
+    "difference_factor",
+    "eligibility_factor",
+    "eligibility_step",
     "fast_slow_step",
     "integrate",
     "kinase_error",
+    "linear_weight",
     "magnesium_block",
     "nmda_calcium",
     "nmda_step",
+    "soft_bound",
+    "structural_change",
+    "synaptic_scaling",
+    "target_step",
     "total_calcium",
     "vgcc_step",
     "weight_change",
+    "zero_sum",
 ]

@@ -16,6 +16,8 @@ from kinase_nb.network.design import Design
 from kinase_nb.network.layout import Layout
 from kinase_nb.patterns import Patterns
 
+FACTS = ("largest", "usual_peak", "empty", "clashing")  # in a summary
+_SAMPLE = 500  # rows searched for clashes
 _BLOCK = 2**20  # values coded at a time
 
 
@@ -40,6 +42,16 @@ def check_fit(task: Any, design: Design, targets: bool = True) -> Patterns:
 class Coded:
     patterns: Array  # (row, slot, lane), a slot for each tile of the input and target layers
     spans: dict[str, slice]  # each layer's slots
+    inputs: list[str]
+
+    def _clashing(self, target: slice) -> float:
+        """The share of rows whose target differs from that of the first row with the same input."""
+        first: dict[tuple[bytes, ...], Array] = {}
+        rows, clashes = self.patterns[:_SAMPLE], 0
+        for row in rows:
+            seen = tuple(row[self.spans[name]].tobytes() for name in self.inputs)
+            clashes += not np.array_equal(first.setdefault(seen, row[target]), row[target])
+        return clashes / len(rows)
 
     @cached_property
     def summary(self) -> dict[str, dict[str, float]]:
@@ -52,7 +64,7 @@ class Coded:
                 "largest": float(peaks.max()),
                 "usual_peak": float(np.median(peaks)),
                 "empty": float(np.mean(peaks == 0)),
-                "row_sum": float(values.sum(where=values > 0, dtype=np.float64) / len(values)),
+                "clashing": self._clashing(span) if name not in self.inputs else 0.0,
             }
         return summary
 
@@ -81,7 +93,7 @@ def coded(task: Patterns, layout: Layout) -> Coded:
         coding = layout.design.coding(layout.design.layer(name))
         for rows in (slice(first, first + step) for first in range(0, len(task), step)):
             patterns[rows, spans[name]] = layout.tile(coding.encode(values[rows]), -1)
-    _coded[task] = key, (made := Coded(patterns, spans))
+    _coded[task] = key, (made := Coded(patterns, spans, list(task.inputs)))
     return made
 
 

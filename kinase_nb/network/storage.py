@@ -17,6 +17,8 @@ from kinase_nb.arrays import Array
 from kinase_nb.network.coding import Coding
 from kinase_nb.network.core import Clock, Core
 from kinase_nb.network.design import Design, Layer, Path
+from kinase_nb.network.feed import FACTS
+from kinase_nb.network.layout import Layout
 from kinase_nb.network.params import NetworkParams
 from kinase_nb.network.scores import SCORES
 from kinase_nb.params import CalciumParams, CascadeParams, CreditParams, RuleParams
@@ -119,7 +121,7 @@ def _read(archive: zipfile.ZipFile) -> Core:
     core.history = _array(archive, "history", (header["epochs"], len(SCORES)), 8)
     core.epoch_sums = _array(archive, "epoch_sums", (len(SCORES),), 8)
     core.seen = {
-        design.layer(name).name: {key: checks.number(key, x, -1, 1e30) for key, x in facts.items()}
+        design.layer(name).name: {key: checks.number(key, facts[key]) for key in FACTS}
         for name, facts in header["seen"].items()
     }
     paths = tuple(
@@ -128,7 +130,7 @@ def _read(archive: zipfile.ZipFile) -> Core:
         else path.replace(connectivity=core.read(path.name, "SWt") != 0)
         for path, saved in zip(design.paths, header["paths"], strict=True)
     )
-    core.layout = type(core.layout)(dataclasses.replace(design, paths=paths), core.layout.width)
+    core.layout = Layout(dataclasses.replace(design, paths=paths), core.layout.width)
     return core
 
 
