@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import time
 import urllib.error
 import urllib.request
@@ -74,6 +75,10 @@ def use(box):
     if sliders.count() and button.text_content() != "Run":
         repaints(box, lambda: sliders.first.press("ArrowRight"))
     else:
+        if box.get_by_text("One seed").count():  # two are enough to see it work
+            sliders.first.press("Home")
+            sliders.first.press("ArrowRight")
+            expect(box).to_contain_text("Press Run to use these settings")
         repaints(box, button.click)
 
 
@@ -83,6 +88,7 @@ def test_every_explorer_repaints_and_no_label_is_cut_off(open_notebook, path):
     for cell in lab.explorer_cells(path):
         box = notebook.explorer(cell)
         use(box)
+        box.page.mouse.move(0, 0)
         labels = box.locator(".widget-label, .widget-readout, .kn-buttons button, .kn-title")
         clipped = "es => es.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
         assert labels.evaluate_all(clipped) == []
@@ -119,6 +125,33 @@ def test_reload_rerun_theme_and_download(open_notebook):
     notebook.run_all()
     use(notebook.explorer(cell))
     assert notebook.page.evaluate("Bokeh.documents.length") <= 1 + 6  # the old figures went
+
+
+def test_the_lab(open_notebook):
+    box = open_notebook("04_network_lab.ipynb").explorer(3)
+    readout, titles = box.locator(".kn-readout"), box.locator(".kn-title")
+
+    def press(name):
+        box.get_by_role("button", name=name, exact=True).click()
+
+    press("+10 ms")
+    expect(readout).to_contain_text("trial 2 of 25: 10 ms, minus phase")
+    press("Run")
+    expect(readout).to_contain_text("Epoch 40, trial 25")
+    box.get_by_label("RLRate").click()
+    expect(box.locator(".kn-label:visible").nth(1)).to_have_text("no RLRate")
+    press("+ Epoch")
+    press("Diagnose")
+    expect(box.locator("textarea")).to_have_value(re.compile("Without RLRate"))
+
+    figure = box.locator(".kn-figure").first
+    size = figure.bounding_box()
+    figure.click(position={"x": 0.62 * size["width"], "y": 0.4 * size["height"]})
+    expect(titles.nth(3)).to_contain_text("Hidden2 neuron")
+    box.get_by_label("Task").select_option(label="exclusive or")
+    expect(titles.nth(3)).to_contain_text("Hidden neuron")
+    box.locator(".kn-pane button").first.wait_for(state="attached")
+    repaints(box, lambda: press("+ Trial"))
 
 
 def test_the_server_wants_its_token(address):

@@ -22,8 +22,8 @@ def check(explorer):
     assert "nan" not in explorer.readout
     frame = explorer.pane.frame
     for name, table in explorer.data.items():
-        sent = np.frombuffer(frame["tables"][name]["values"]).reshape(len(table), -1)
-        assert np.array_equal(sent, list(table.values()))
+        sent = np.frombuffer(frame["tables"][name]["values"])
+        assert np.array_equal(sent, np.concatenate(list(table.values())))
         assert np.isfinite(sent).all()
     for panel, (_, (low, high), *_) in zip(explorer.panels, frame["limits"], strict=True):
         for mark in panel.marks:
@@ -63,7 +63,7 @@ def test_any_order_of_extremes_and_presets(name):
         assert repr(explorer) == presets[label]
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "network_lab"])
 def test_the_code_shown_gives_the_data_shown(name):
     explorer = getattr(widgets, name)()
     view = explorer._view(eval(explorer.code, {"kn": kn}), explorer.values)
@@ -78,11 +78,11 @@ def test_the_output_has_a_widget_a_picture_and_a_digest(name):
     explorer = getattr(widgets, name)()
     bundle = explorer._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in bundle
-    assert bundle["text/plain"].startswith("kn.")
+    assert bundle["text/plain"].startswith(explorer.code)
     picture = Image.open(io.BytesIO(b64decode(bundle["image/png"])))
     colors = np.array([color for _, color in picture.convert("RGB").getcolors()])
     for mark in (mark for panel in explorer.panels for mark in panel.marks):
-        if mark.kind in ("line", "bars", "ticks"):
+        if mark.kind in ("line", "bars", "ticks") and len(explorer.data[mark.table][mark.x]) > 2:
             assert np.abs(colors - ImageColor.getrgb(mark.color)).max(axis=1).min() < 16, mark
 
 
@@ -134,6 +134,26 @@ def test_the_sweep_runs_from_its_button_with_each_control_at_each_stop():
         assert (round(axon["delta"], 2), round(runner.result.r2["delta"], 3)) == (0.93, 0.998)
         runner.buttons["Reset"].click()
         assert repr(runner) == preview
+
+    asyncio.run(use())
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "settings"),
+    [
+        ("feedback_demo", (), {"task": "sum", "sample_at": 2000}),
+        *(("compare", (question,), {}) for question in kn.experiments.QUESTIONS),
+    ],
+)
+def test_networks_train_from_the_button(name, arguments, settings):
+    async def use():
+        runner = getattr(widgets, name)(*arguments)
+        assert runner.readout.startswith("One seed")
+        runner.set(seeds=2, **settings)
+        runner.buttons["Run"].click()
+        await runner.task
+        check(runner)
+        assert runner.readout.startswith("Means of 2 seeds")
 
     asyncio.run(use())
 

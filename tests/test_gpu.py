@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 import kinase_nb as kn
 from kinase_nb import doctor
+from tests import nets
 
 pytestmark = pytest.mark.skipif(
     "cupy" not in kn.backends.available(), reason="needs CuPy and a GPU"
@@ -63,6 +64,24 @@ def test_bad_values_on_the_gpu_are_named(cupy):
 def test_a_job_too_large_for_the_gpu_is_refused(cupy):
     with pytest.raises(MemoryError, match="GB is free"):
         kn.cascade(cupy.broadcast_to(cupy.zeros(()), (10**6, 10**6)))
+
+
+@pytest.mark.parametrize(("members", "batch"), [(2, 1), (1, 2)], ids=["blocks", "whole grid"])
+def test_networks_agree_with_the_cpu(members, batch):
+    """With each spike ruled out or forced, rounding has nothing to magnify."""
+    options = {"minus_ms": 20, "plus_ms": 10, "slow_every": 1, "ca_threshold": 0, "batch": batch}
+    results = []
+    for name in ("cupy", "numpy"):
+        each = [nets.awkward(name, seed, **options) for seed in range(members)]
+        population, task = kn.Population([net for net, _ in each], backend=name), each[0][1]
+        for net in population:
+            for layer in net.layers.values():
+                net[f"{layer.name}.Threshold"] = np.where(np.arange(layer.size) % 7, 99, -200)
+        population.step(task, trials=1, progress=False)
+        results.append(nets.contents(population[-1]))
+    assert results[1]["neurons.LrnUsed"].any()
+    for name, values in results[1].items():
+        assert_allclose(results[0][name], values, rtol=1e-3, atol=1e-4, err_msg=name)
 
 
 def test_the_doctor_is_content(capsys):

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import takewhile
 
 import pytest
 
@@ -28,13 +29,22 @@ def test_saved_with_outputs_and_pictures_but_no_widget_state(path):
     for number in explorer_cells(path):
         assert "image/png" in notebook["cells"][number]["outputs"][0]["data"]
     assert "widgets" not in notebook["metadata"]
-    assert path.stat().st_size < 300_000
+    assert path.stat().st_size < 80_000 + 35_000 * len(explorer_cells(path))
 
 
-def test_the_outputs_hold_on_every_back_end_and_another_cpu(backend):
+def before_networks(path, folder):
+    """A copy of the notebook up to its first network, which NumPy would take an hour to train."""
+    notebook = json.loads(path.read_text("utf-8"))
+    cells = takewhile(lambda x: "network" not in x["metadata"].get("tags", []), notebook["cells"])
+    (folder / path.name).write_text(json.dumps(notebook | {"cells": list(cells)}), "utf-8")
+    return folder / path.name
+
+
+def test_the_outputs_hold_on_every_back_end_and_another_cpu(backend, tmp_path):
+    paths = [before_networks(path, tmp_path) for path in PATHS] if backend == "numpy" else PATHS
     # Baseline x86-64 or ARM code for Numba, and no AVX-512 for NumPy.
     plain_cpu = {"NUMBA_CPU_NAME": "generic", "NPY_DISABLE_CPU_FEATURES": "X86_V4"}
-    done = nbval(*PATHS, KINASE_NB_BACKEND=backend, **plain_cpu)
+    done = nbval(*paths, KINASE_NB_BACKEND=backend, **plain_cpu)
     assert done.returncode == 0, done.stdout
 
 
@@ -49,6 +59,10 @@ def test_a_changed_time_constant_fails_nbval(tmp_path, name, old, new):
     package = shutil.copytree(NOTEBOOKS.parent / "kinase_nb", tmp_path / "kinase_nb")
     params = package / "params.py"
     params.write_text(params.read_text("utf-8").replace(old, new), "utf-8")
-    done = nbval(NOTEBOOKS / f"{name}.ipynb", PYTHONPATH=str(tmp_path), KINASE_NB_BACKEND="numpy")
+    done = nbval(
+        before_networks(NOTEBOOKS / f"{name}.ipynb", tmp_path),
+        PYTHONPATH=str(tmp_path),
+        KINASE_NB_BACKEND="numpy",
+    )
     assert "mismatch 'text/plain'" in done.stdout
     assert done.returncode == 1

@@ -10,19 +10,7 @@ from kinase_nb.arrays import Array
 from kinase_nb.experiments.setups import Setup
 from kinase_nb.network.population import Population
 
-TRACES = (
-    "Spike",
-    "Act",
-    "Vm",
-    "VmDend",
-    "Ge",
-    "Gi",
-    "Gk",
-    "CaSyn",
-    "LearnCa",
-    "LearnCaP",
-    "LearnCaD",
-)
+TRACES = ("Spike", "Vm", "VmDend", "CaSyn", "LearnCa", "LearnCaP", "LearnCaD")
 _SNAPSHOT_BYTES = 2**25
 
 

@@ -54,8 +54,8 @@ def _network(hidden: int, weights: dict[str, Array], **how: Any) -> Network:
 
 
 def two_trials(
-    first: float = 0.54,
-    second: float = 0.58,
+    first: float = 0.53,
+    second: float = 0.6,
     feedback: float = 0.5,
     *,
     seed: int = 0,

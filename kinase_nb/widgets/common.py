@@ -25,6 +25,25 @@ def trace(column: str, label: str, color: str = GREY, kind: Any = "line") -> Mar
     return Mark(kind, "traces", "time_ms", column, label, color)
 
 
+def histogram(edges: Array, **columns: Array) -> dict[str, Array]:
+    """The share of each column's values in each bin, beside the bins' middles as ``x``."""
+    shares = {name: np.histogram(x, edges)[0] / max(1, len(x)) for name, x in columns.items()}
+    return {"x": (edges[1:] + edges[:-1]) / 2, **shares}
+
+
+def spread(x: Array, runs: Array) -> dict[str, Array]:
+    """The mean and the range of curves, given as (run, x)."""
+    return {"x": x, "mean": runs.mean(axis=0), "low": runs.min(axis=0), "high": runs.max(axis=0)}
+
+
+def banded(table: str, label: str, color: str) -> list[Mark]:
+    """A ``spread``, as a line in a band."""
+    return [
+        Mark("line", table, "x", "mean", label, color),
+        Mark("band", table, "x", "low", color=color, z="high"),
+    ]
+
+
 def level_sliders() -> dict[str, Any]:
     return {
         "prediction": slider("Prediction (minus phase)", 50, 0, 100),

@@ -1,6 +1,6 @@
 """The controls of an explorer. A label holds the unit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import ipywidgets
@@ -12,7 +12,7 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
     return kind(value=value, min=low, max=high, step=step, description=label)
 
 
-def notches(label: str, value: int, options: list[int]) -> Any:
+def notches(label: str, value: float, options: Sequence[float]) -> Any:
     """A slider that stops only at these values."""
     return ipywidgets.SelectionSlider(value=value, options=options, description=label)
 
@@ -20,6 +20,10 @@ def notches(label: str, value: int, options: list[int]) -> Any:
 def menu(label: str, options: Mapping[str, Any]) -> Any:
     """The first option is the default."""
     return ipywidgets.Dropdown(options=list(options.items()), description=label)
+
+
+def switch(label: str, value: bool) -> Any:
+    return ipywidgets.Checkbox(value, description=label, indent=False)
 
 
 def start_menu() -> Any:

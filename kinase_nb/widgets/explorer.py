@@ -42,11 +42,18 @@ class Explorer:
         panels: Sequence[Panel],
         view: Callable[[Any, Mapping[str, Any]], View],
         height: int = 250,
+        spiking: bool = False,
+        fixed: Mapping[str, Any] | None = None,
     ) -> None:
+        """``fixed`` holds arguments that have no control.
+
+        With ``spiking`` the saved output has no digest, since a network's spikes depend on rounding.
+        """
+        self._spiking, self._fixed = spiking, fixed or {}
         self.function, self.controls, self.panels, self._view = function, controls, panels, view
         self.pane = Pane(panels, height)
         self.buttons: dict[str, Any] = {}
-        self._defaults, self._setting = self.values, False
+        self._defaults, self._setting = {name: self.values[name] for name in controls}, False
         self._button_row = ipywidgets.HBox().add_class("kn-buttons")
         for label, values in presets.items():
             self._add_button(label, lambda values=values: self.set(**{**self._defaults, **values}))
@@ -62,7 +69,8 @@ class Explorer:
         """Where the controls stand."""
         # A float slider may report 0.30000000000000004.
         raw = {name: control.value for name, control in self.controls.items()}
-        return {name: round(x, 10) if isinstance(x, float) else x for name, x in raw.items()}
+        moved = {name: round(x, 10) if isinstance(x, float) else x for name, x in raw.items()}
+        return {**self._fixed, **moved}
 
     @property
     def error(self) -> str:
@@ -75,12 +83,11 @@ class Explorer:
             control = self.controls[checks.choice("control", name, self.controls)]
             if hasattr(control, "min"):  # a slider would clip the value without a word
                 checks.number(name, value, control.min, control.max)
-        self._setting = True
         try:
-            for name, value in values.items():
-                self.controls[name].value = value
+            with self._quietly():
+                for name, value in values.items():
+                    self.controls[name].value = value
         finally:
-            self._setting = False
             self._changed()
 
     def reset(self) -> None:
@@ -92,6 +99,15 @@ class Explorer:
         button.on_click(lambda _: action())
         self._button_row.children += (button,)
         return button
+
+    @contextmanager
+    def _quietly(self) -> Iterator[None]:
+        """Controls that move in this block draw nothing."""
+        before, self._setting = self._setting, True
+        try:
+            yield
+        finally:
+            self._setting = before
 
     def _start(self) -> None:
         self._compute(self.values)
@@ -118,11 +134,15 @@ class Explorer:
             name: {column: np.asarray(x, np.float64).ravel() for column, x in table.items()}
             for name, table in view.tables.items()
         }
+        code = self._code(values)
+        self.pane.show(data, view, code)
+        self.result, self.data, self.readout, self.code = result, data, view.readout, code
+        self._shown = view
+
+    def _code(self, values: Mapping[str, Any]) -> str:
         name = self.function.__name__
         arguments = ", ".join(f"{key}={value!r}" for key, value in values.items())
-        code = f"{'kn' if name in kn.__all__ else 'kn.experiments'}.{name}({arguments})"
-        self.pane.show(data, view.readout, code)
-        self.result, self.data, self.readout, self.code = result, data, view.readout, code
+        return f"{'kn' if name in kn.__all__ else 'kn.experiments'}.{name}({arguments})"
 
     def __repr__(self) -> str:
         """Holds a digest of every plotted column, so that nbval notices a changed plot."""
@@ -135,5 +155,6 @@ class Explorer:
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
         """A running notebook shows the widget; a saved one shows the picture."""
-        picture = b64encode(still.render(self.panels, self.data, self.readout)).decode()
-        return {**self.widget._repr_mimebundle_(), "image/png": picture, "text/plain": repr(self)}
+        picture = b64encode(still.render(self.panels, self.data, self._shown)).decode()
+        text = self.code if self._spiking else repr(self)
+        return {**self.widget._repr_mimebundle_(), "image/png": picture, "text/plain": text}

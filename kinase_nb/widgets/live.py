@@ -9,7 +9,7 @@ from bokeh.models.annotations import ColorBar, Span
 from bokeh.palettes import interp_palette
 from bokeh.plotting import figure
 
-from kinase_nb.widgets.plots import DIVERGING, GREY, Mark, Panel
+from kinase_nb.widgets.plots import GREY, Mark, Panel
 
 _CURVES = ("line", "dashes", "steps")
 
@@ -37,6 +37,13 @@ def _draw(plot: Any, mark: Mark, source: ColumnDataSource, mapper: LinearColorMa
         case "cells":
             style["color"] = {"field": z, "transform": mapper}
             return plot.rect(x, y, mark.width, mark.width, **style)
+        case "image":  # pane.js turns the table into a grid
+            source.data = {"grid": [], "width": [], "height": []}
+            return plot.image(
+                "grid", -0.5, -0.5, "width", "height", source=source, color_mapper=mapper
+            )
+        case "band":
+            return plot.varea(x, y, z, alpha=0.2, **style)
         case "rule":
             return plot.vspan(x, line_width=2, line_dash="dotted", **style)
         case "span":
@@ -47,17 +54,23 @@ def _hover(panel: Panel, marks: list[Mark], renderers: list[Any]) -> HoverTool:
     """One tooltip for all that a table shows in this panel."""
     curves = marks[0].kind in _CURVES
     rows = {} if panel.x.ticks else {marks[0].x: panel.x.label}
+    if marks[0].kind == "image" and panel.scale:
+        tips = [(panel.x.label, "$x{0}"), (panel.y.label, "$y{0}"), (panel.scale.label, "@grid")]
+        return HoverTool(renderers=renderers, tooltips=tips)
     for mark in marks:
         if mark.kind == "cells" and panel.scale:
             rows |= {mark.y: panel.y.label, mark.z: panel.scale.label}
-        elif mark.kind == "whiskers":
+        elif mark.kind in ("whiskers", "band"):
             rows |= {mark.y: "from", mark.z: "to"}
         elif mark.kind != "ticks":
             rows[mark.y] = mark.label or panel.y.label
     return HoverTool(
         renderers=renderers[:1] if curves else renderers,
         tooltips=[(label, f"@{{{column}}}{{0.[0000]}}") for column, label in rows.items()],
-        mode="vline" if curves else "mouse",
+        # Tooltips for several tables at once would cover each other.
+        mode="vline"
+        if len({m.table for m in panel.marks if m.kind in _CURVES}) == curves == 1
+        else "mouse",
         limit=1,
     )
 
@@ -81,12 +94,18 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         drawn.axis_label, drawn.axis_label_text_font_style = axis.label, "normal"
         drawn.axis_line_color = drawn.major_tick_line_color = GREY
         drawn.minor_tick_line_color = None
+        grid.visible = not panel.scale
         grid.grid_line_color, grid.grid_line_alpha = GREY, 0.15
+        drawn.visible = bool(axis.label or axis.ticks)
         if axis.ticks:
             drawn.ticker, drawn.major_label_overrides = list(axis.ticks), dict(axis.ticks)
+        else:
+            drawn.ticker.desired_num_ticks = 4 if height < 200 else 6
     if panel.y.low < 0 and not panel.scale and not panel.y.ticks:
         plot.add_layout(Span(location=0, dimension="width", line_color=GREY))
-    mapper = LinearColorMapper(palette=interp_palette(DIVERGING, 63), low=-1, high=1, name="scale")
+    mapper = LinearColorMapper(
+        palette=interp_palette(panel.palette, 63), low=-1, high=1, name="scale"
+    )
     if panel.scale:
         bar = ColorBar(
             color_mapper=mapper,
@@ -114,5 +133,8 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         "legend": legend,
         "tables": tables,
         "files": files,
+        "images": [m.table for m in panel.marks if m.kind == "image"],
+        "wide": panel.wide,
+        "taps": panel.on_tap is not None,
         "item": json_item(plot),
     }

@@ -36,14 +36,22 @@ function download(name, table) {
   setTimeout(() => URL.revokeObjectURL(url), 10000);
 }
 
-function addCard(grid, { title, legend }) {
-  const card = add(grid, "div", "kn-card");
-  add(card, "div", "kn-title", title);
+function asImage(Bokeh, table) {
+  const [x, y, z] = Object.values(table);
+  const columns = y.lastIndexOf(y[0]) + 1;
+  const grid = Bokeh.require("core/util/ndarray").ndarray(z, { dtype: "float64", shape: [z.length / columns, columns] });
+  return { grid: [grid], width: [x.at(-1) + 1], height: [y.at(-1) + 1] };
+}
+
+// ``words`` collects each element that shows a title or a label, with the text that it started with.
+function addCard(grid, { title, legend, wide }, words) {
+  const card = add(grid, "div", wide ? "kn-card kn-wide" : "kn-card");
+  words.push([add(card, "div", "kn-title", title), title]);
   const keys = add(card, "div", "kn-legend");
   for (const [label, color, kind] of legend) {
     const key = add(keys, "span");
     add(key, "i", `kn-key kn-${kind}`).style.color = color;
-    key.append(label);
+    words.push([add(key, "span", "kn-label", label), label]);
   }
   return add(card, "div", "kn-figure");
 }
@@ -60,8 +68,11 @@ function render({ model, el }) {
   error.role = "alert";
 
   const figures = JSON.parse(model.get("figures"));
-  const hosts = figures.map((figure) => addCard(grid, figure));
+  grid.classList.toggle("kn-pairs", figures.length === 4);
+  const words = [];
+  const hosts = figures.map((figure) => addCard(grid, figure, words));
   let plots = [];
+  let Bokeh;
 
   function draw() {
     const frame = model.get("frame");
@@ -71,8 +82,15 @@ function render({ model, el }) {
       plot.x_range.setv({ start: x[0], end: x[1] });
       plot.y_range.setv({ start: y[0], end: y[1] });
       if (z) scale.setv({ low: z[0], high: z[1] });
-      for (const [name, source] of sources) source.setv({ data: unpack(frame.tables[name]) }, { check_eq: false });
+      for (const [name, source] of sources) {
+        const table = unpack(frame.tables[name]);
+        source.setv({ data: figures[k].images.includes(name) ? asImage(Bokeh, table) : table }, { check_eq: false });
+      }
     });
+    for (const [element, first] of words) {
+      const text = frame.renamed[first] ?? first;
+      if (element.textContent !== text) element.textContent = text;
+    }
     readout.textContent = frame.readout;
     code.textContent = `import kinase_nb as kn\n\n${frame.code}`;
   }
@@ -83,11 +101,20 @@ function render({ model, el }) {
   }
 
   async function start() {
-    const Bokeh = await loadBokeh(model);
+    Bokeh = await loadBokeh(model);
     plots = await Promise.all(
-      figures.map(async ({ item, tables }, k) => {
+      figures.map(async ({ item, tables, taps }, k) => {
         const views = await Bokeh.embed.embed_item(item, hosts[k]);
-        const plot = [...views][0].model;
+        const [view] = views;
+        const plot = view.model;
+        if (taps) {
+          hosts[k].style.cursor = "pointer";
+          hosts[k].onclick = ({ clientX, clientY }) => {
+            const { left, top } = view.el.getBoundingClientRect();
+            const [x, y, { frame }] = [clientX - left, clientY - top, view];
+            if (frame.bbox.contains(x, y)) model.send({ panel: k, x: frame.x_scale.invert(x), y: frame.y_scale.invert(y) });
+          };
+        }
         const find = (name) => plot.document.get_model_by_name(name);
         return { views, plot, scale: find("scale"), sources: tables.map((name) => [name, find(`table ${name}`)]) };
       }),
@@ -97,7 +124,6 @@ function render({ model, el }) {
         download(name, unpack(model.get("frame").tables[name]));
     }
     draw();
-    return Bokeh;
   }
 
   model.on("change:frame", draw);
@@ -115,7 +141,7 @@ function render({ model, el }) {
     theme.disconnect();
     model.off("change:frame", draw);
     model.off("change:error", showError);
-    const Bokeh = await started;
+    await started;
     for (const { views, plot } of plots.splice(0)) {
       Bokeh.documents.splice(Bokeh.documents.indexOf(plot.document), 1);
       views.clear();

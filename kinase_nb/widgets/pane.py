@@ -13,7 +13,7 @@ from bokeh.settings import settings
 
 from kinase_nb.arrays import Array
 from kinase_nb.widgets import live
-from kinase_nb.widgets.plots import Panel
+from kinase_nb.widgets.plots import Panel, View
 
 
 class Pane(anywidget.AnyWidget):
@@ -31,18 +31,23 @@ class Pane(anywidget.AnyWidget):
     def __init__(self, panels: Sequence[Panel], height: int) -> None:
         super().__init__(figures=json.dumps([live.describe(panel, height) for panel in panels]))
         self._panels = panels
-        self.on_msg(self._send_bokehjs)
+        self.on_msg(self._receive)
 
-    def show(self, data: Mapping[str, Mapping[str, Array]], readout: str, code: str) -> None:
+    def show(self, data: Mapping[str, Mapping[str, Array]], view: View, code: str) -> None:
         """Send these tables to the browser, as one binary message."""
         tables = {
             name: {"columns": list(table), "values": np.array([*table.values()], "<f8").tobytes()}
             for name, table in data.items()
         }
         limits = [panel.limits(data) for panel in self._panels]
-        self.frame = {"tables": tables, "limits": limits, "readout": readout, "code": code}
+        words = {"readout": view.readout, "renamed": dict(view.renamed), "code": code}
+        self.frame = {"tables": tables, "limits": limits, **words}
         self.error = ""
 
-    def _send_bokehjs(self, *_request: object) -> None:
+    def _receive(self, _widget: object, message: Any, _buffers: object) -> None:
+        if message != "bokehjs":
+            if on_tap := self._panels[message["panel"]].on_tap:
+                on_tap(message["x"], message["y"])
+            return
         # On request, not in a trait: a page needs it once, and a saved notebook never.
         self.send("bokehjs", [(settings.bokehjs_path() / "js" / "bokeh.min.js").read_bytes()])

@@ -1,6 +1,6 @@
 """What an explorer draws, described once. ``live`` renders it with Bokeh, ``still`` as a PNG."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -15,6 +15,8 @@ RED, BLUE, GREEN, ORANGE, PURPLE, SKY = (
 )  # fmt: skip
 GREY = "#808080"  # readable on both light and dark pages
 DIVERGING = (BLUE, "#F7F7F7", RED)
+RISING = ("#1B1F4B", BLUE, GREEN, "#F0E442")
+SERIES = (RED, BLUE, GREEN, ORANGE, PURPLE, SKY, GREY)
 
 Tables: TypeAlias = Mapping[str, Mapping[str, ArrayLike]]  # table -> column -> values
 Limits: TypeAlias = tuple[float, float]
@@ -53,14 +55,17 @@ class Mark:
     bars                      from 0 to y, ``width`` wide
     whiskers                  an upright line from y to ``z``
     cells                     squares ``width`` wide, coloured by ``z`` on the panel's scale
+    image                     the same for an even grid of whole x and y from 0, by rows; faster
+    band                      shading from y to ``z``, along x
     rule                      a line from top to bottom at x
     span                      shading from x to ``z``
     ========================  ================================================================
     """
 
     kind: Literal[
-        "line", "dashes", "steps", "dots", "ticks", "bars", "whiskers", "cells", "rule", "span"
-    ]
+        "line", "dashes", "steps", "dots", "ticks", "bars", "whiskers", "cells", "image", "band",
+        "rule", "span",
+    ]  # fmt: skip
     table: str
     x: str
     y: str = ""
@@ -77,17 +82,25 @@ class Panel:
     x: Axis
     y: Axis
     marks: Sequence[Mark]
-    scale: Axis | None = None  # of the colours, symmetric about 0
+    scale: Axis | None = None  # of the colours; symmetric about 0 if it goes below
+    on_tap: Callable[[float, float], None] | None = None  # gets the x and y that were clicked
+    wide: bool = False  # takes the room of two
+
+    @property
+    def palette(self) -> tuple[str, ...]:
+        return DIVERGING if self.scale and self.scale.low < 0 else RISING
 
     def limits(self, data: Mapping[str, Mapping[str, Array]]) -> list[Limits]:
         """Of x, of y and, if there is one, of the colour scale."""
         xs = [data[m.table][m.x] for m in self.marks]
         ys = [data[m.table][m.y] for m in self.marks if m.y]
-        ys += [data[m.table][m.z] for m in self.marks if m.kind == "whiskers"]
+        ys += [data[m.table][m.z] for m in self.marks if m.kind in ("whiskers", "band")]
         limits = [self.x.fit(xs), self.y.fit(ys)]
         if self.scale:
-            zs = [data[m.table][m.z] for m in self.marks if m.kind == "cells"]
-            limits.append(self.scale.fit([*zs, *(-z for z in zs)]))
+            zs = [data[m.table][m.z] for m in self.marks if m.kind in ("cells", "image")]
+            limits.append(self.scale.fit([*zs, *(-z for z in zs if self.scale.low < 0)]))
+        if self.marks[0].kind == "image":
+            return [(-0.5, xs[0][-1] + 0.5), (-0.5, ys[0][-1] + 0.5), limits[2]]
         # A margin keeps a curve that runs along an edge in view.
         low, high = limits[1]
         margin = 0 if self.scale else 0.03 * (high - low)
@@ -101,3 +114,5 @@ class View:
 
     tables: Tables
     readout: str
+    # New words for a panel's title or a mark's label. An empty one takes it off the legend.
+    renamed: Mapping[str, str] = field(default_factory=dict)

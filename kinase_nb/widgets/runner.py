@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets
 
+import kinase_nb as kn
 from kinase_nb.widgets.explorer import Explorer
 
 
@@ -34,7 +35,8 @@ class Runner(Explorer):
         self._add_button("Stop", self.stop)
         self._button_row.children += (*presets, self.bar, self.status)
         values = {**self.values, **self._preview}
-        self._compute(values)
+        with kn.backends.without_waiting():
+            self._show(self.function(**values, progress=False), values)
         self._first = self.result, values
         self.reset()
 

@@ -3,18 +3,22 @@
 import io
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from PIL import Image
 
 from kinase_nb.arrays import Array
-from kinase_nb.widgets.plots import DIVERGING, GREY, Limits, Mark, Panel
+from kinase_nb.widgets.plots import GREY, Limits, Mark, Panel, View
 
 
-def _draw(axes: Any, mark: Mark, table: Mapping[str, Array], limits: list[Limits]) -> Any:
+def _draw(
+    axes: Any, mark: Mark, table: Mapping[str, Array], limits: list[Limits], colors: Any
+) -> Any:
     x, y, z = table[mark.x], table.get(mark.y), table.get(mark.z)
     style = {"color": mark.color, "label": mark.label or None}
     match mark.kind:
@@ -30,11 +34,18 @@ def _draw(axes: Any, mark: Mark, table: Mapping[str, Array], limits: list[Limits
             return axes.bar(x, y, mark.width, **style)
         case "whiskers":
             return axes.vlines(x, y, z, **style)
-        case "cells":
-            colors = LinearSegmentedColormap.from_list("", DIVERGING)
-            xs, ys = np.unique(x), np.unique(table[mark.y])
-            grid = table[mark.z][np.lexsort((x, table[mark.y]))].reshape(len(ys), len(xs))
-            return axes.pcolormesh(xs, ys, grid, cmap=colors, vmin=limits[2][0], vmax=limits[2][1])
+        case "cells" | "image":
+            corners = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]]) / 2
+            side = (
+                mark.width
+                if mark.kind == "cells"
+                else np.diff(np.unique(np.r_[x, table[mark.y], 0])).max(initial=1)
+            )
+            squares = np.column_stack([x, table[mark.y]])[:, None] + side * corners
+            cells = PolyCollection(squares, array=z, cmap=colors, clim=limits[2], antialiased=False)  # type: ignore[arg-type]
+            return axes.add_collection(cells)
+        case "band":
+            return axes.fill_between(x, y, z, alpha=0.2, linewidth=0, **style)
         case "rule":
             return axes.vlines(x, *limits[1], linestyles=":", **style)
         case "span":
@@ -43,27 +54,34 @@ def _draw(axes: Any, mark: Mark, table: Mapping[str, Array], limits: list[Limits
             return axes.broken_barh(spans, (low, high - low), alpha=0.14, linewidth=0, **style)
 
 
-def render(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], caption: str) -> bytes:
-    """The picture, with the caption above it."""
-    columns = len(panels) if len(panels) < 3 else 3
-    rows = -(-len(panels) // columns)
+def render(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], view: View) -> bytes:
+    """The picture, with the readout above it."""
+    columns = 2 if len(panels) == 4 else min(3, len(panels))
+    ends = np.cumsum([1 + panel.wide for panel in panels]).tolist()
+    rows = -(-ends[-1] // columns)
     figure = Figure(figsize=(10, 0.7 + 2.6 * rows), dpi=90, layout="constrained")
-    figure.suptitle(textwrap.fill(caption, 125), fontsize=10)
-    for index, panel in enumerate(panels):
-        axes, limits = figure.add_subplot(rows, columns, index + 1), panel.limits(data)
-        for mark in panel.marks:
-            drawn = _draw(axes, mark, data[mark.table], limits)
-            if mark.kind == "cells" and panel.scale:
+    figure.suptitle(textwrap.fill(view.readout, 125), fontsize=10)
+    for end, panel in zip(ends, panels, strict=True):
+        axes, limits = (
+            figure.add_subplot(rows, columns, (end - panel.wide, end)),
+            panel.limits(data),
+        )
+        colors = LinearSegmentedColormap.from_list("", panel.palette)
+        marks = [replace(m, label=view.renamed.get(m.label, m.label)) for m in panel.marks]
+        for mark in marks:
+            drawn = _draw(axes, mark, data[mark.table], limits, colors)
+            if mark.kind in ("cells", "image") and panel.scale:
                 figure.colorbar(drawn, label=panel.scale.label)
         axes.set(xlim=limits[0], ylim=limits[1], xlabel=panel.x.label, ylabel=panel.y.label)
-        axes.set_title(panel.title, loc="left", fontsize=10)
+        axes.set_title(view.renamed.get(panel.title, panel.title), loc="left", fontsize=10)
         axes.spines[["top", "right"]].set_visible(False)
         for drawn_axis, axis in ((axes.xaxis, panel.x), (axes.yaxis, panel.y)):
+            drawn_axis.set_visible(bool(axis.label or axis.ticks))
             if axis.ticks:
-                drawn_axis.set_ticks(list(axis.ticks), list(axis.ticks.values()))
+                drawn_axis.set_ticks(list(axis.ticks), list(axis.ticks.values()), fontsize=8)
         if panel.y.low < 0 and not panel.scale and not panel.y.ticks:
             axes.axhline(0, color=GREY, linewidth=0.7)
-        if any(mark.label for mark in panel.marks):
+        if any(mark.label for mark in marks):
             axes.legend(fontsize=8, framealpha=0.6, edgecolor="none")
     full, small = io.BytesIO(), io.BytesIO()
     figure.savefig(full, format="png")
