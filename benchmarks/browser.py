@@ -1,4 +1,4 @@
-"""In Chromium: a key press on a slider to the painted frame, and Run All from cold."""
+"""In Chromium: a key press on a slider to the painted frame, Pause, and Run All from cold."""
 
 import tempfile
 from functools import partial
@@ -53,6 +53,14 @@ STOPWATCH = """() => {
         if (event.target.tagName === "IMG") requestAnimationFrame(afterFrame);
     }, true);
 }"""
+LAST_PAINT = """() => {
+    addEventListener("click", (event) => (window.clicked = event.timeStamp), true);
+    const stroke = CanvasRenderingContext2D.prototype.stroke;
+    CanvasRenderingContext2D.prototype.stroke = function (...args) {
+        window.painted = performance.now();
+        return stroke.apply(this, args);
+    };
+}"""
 
 
 def latency(notebook, key):
@@ -94,6 +102,33 @@ def sliders(browser, address, folder):
         notebook.close()
 
 
+def pause(browser, address):
+    """From the click until the last change of the lab's picture."""
+    notebook = lab.Notebook(browser, address, "04_network_lab.ipynb")
+    notebook.run_all()
+    box, page = notebook.explorer(3), notebook.page
+    page.evaluate(LAST_PAINT)
+    header("Pause to last painted frame", "Median", "Slowest of 10")
+    for seeds, speed in (
+        ("Home", "an epoch a frame"),
+        ("End", "an epoch a frame"),
+        ("End", "flat out"),
+    ):
+        box.locator(".noUi-handle").first.press(seeds)
+        box.get_by_label("Speed of Run").select_option(label=speed)
+        times = []
+        for turn in range(10):
+            box.get_by_label("soft bound").click()  # a new run, so that it is not over too soon
+            page.wait_for_timeout(500)
+            for button, wait in (("Run", 130 + 37 * turn), ("Pause", 700)):
+                box.get_by_role("button", name=button, exact=True).click()
+                page.wait_for_timeout(wait)
+            times.append(max(0, page.evaluate("painted - clicked")) / 1000)
+        label = f"{'1 seed' if seeds == 'Home' else '20 seeds'}, {speed}"
+        row(label, show(median(times)), show(max(times)))
+    notebook.close()
+
+
 def run_all(browser, address, path):
     notebook = lab.Notebook(browser, address, path.name)
     seconds, _ = once(lambda: (notebook.run_all(), notebook.explorer(lab.explorer_cells(path)[-1])))
@@ -110,5 +145,7 @@ def main():
             timer = partial(run_all, browser, address)
             for path in sorted(lab.NOTEBOOKS.glob("*.ipynb"), reverse=True):
                 row(path.stem, show(timer(path)))
+            print()
+            pause(browser, address)
             print()
             sliders(browser, address, home / "notebooks")

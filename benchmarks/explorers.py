@@ -1,4 +1,4 @@
-"""Python's share of each move of a control, with no compiler started."""
+"""Python's share of each move of a control, with only the network's kernel compiled."""
 
 import multiprocessing
 import statistics

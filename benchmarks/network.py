@@ -108,8 +108,10 @@ def main():
 
         print()
         header("In a new process", "Time", "Peak memory")
-        first = "import kinase_nb as kn; kn.Network.ra25().train(kn.tasks.ra25(), 1, trials_per_epoch=1)"
-        largest = "from benchmarks.network import bench; net, task = bench(2025); net.train(task, 10, progress=False)"
+        first = "import kinase_nb as kn\n"
+        first += "kn.Network.ra25().train(kn.tasks.ra25(), 1, trials_per_epoch=1)"
+        largest = "from benchmarks.network import bench; net, task = bench(2025)\n"
+        largest += "net.train(task, 10, progress=False)"
         env = os.environ | {"NUMBA_CACHE_DIR": folder, "KINASE_NB_BACKEND": "numba"}
         for label, code in (
             ("First trial, the first time ever", first),

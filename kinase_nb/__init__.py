@@ -20,7 +20,7 @@ from kinase_nb.network.population import Population
 from kinase_nb.params import CalciumParams, CascadeParams, CreditParams, RuleParams
 from kinase_nb.patterns import Patterns
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "BackendUnavailableError",

@@ -37,6 +37,13 @@ def meter(progress: Progress, label: str) -> Iterator[Callable[[float], None]]:
             bar.close()
 
 
+def part(
+    report: Callable[[float], None], start: float, stop: float, total: float
+) -> Callable[[float], None]:
+    """A report for a part of the work, which runs from ``start`` to ``stop`` of ``total``."""
+    return lambda share: report((start + share * (stop - start)) / total)
+
+
 def pieces(total: int, size: int, progress: Progress, label: str) -> Iterator[slice]:
     """Slices that cover ``range(total)``, each at most ``size`` long."""
     with meter(progress, label) as report:

@@ -30,7 +30,7 @@ def test_imports_run_one_way(layer):
     assert not [name for name in used if name.startswith(above) or name.split(".")[0] in UI]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/reference.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/reference.md", "docs/network.md"])
 def test_the_examples_in_the_docs(page):
     text = (ROOT / page).read_text("utf-8").replace("```\n", "\n")
     examples = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
@@ -42,6 +42,12 @@ def test_the_examples_in_the_docs(page):
 def test_the_reference_names_everything_public():
     text = (ROOT / "docs/reference.md").read_text("utf-8")
     names = [*kn.__all__, *kn.experiments.__all__, *kn.equations.__all__, *widgets.__all__]
+    assert [name for name in names if name not in text] == []
+
+
+def test_the_network_page_names_every_setting():
+    text = (ROOT / "docs/network.md").read_text("utf-8")
+    names = [*vars(kn.NetworkParams()), *kn.tasks.__all__]
     assert [name for name in names if name not in text] == []
 
 

@@ -11,7 +11,7 @@ from kinase_nb.experiments.setups import SETUPS, Setup
 from kinase_nb.network.network import Network
 from kinase_nb.network.population import Population
 from kinase_nb.patterns import Patterns
-from kinase_nb.progress import Progress, meter
+from kinase_nb.progress import Progress, meter, part
 from kinase_nb.results import Result
 
 CONDITIONS = ("with feedback", "no feedback", "fixed random feedback")
@@ -42,7 +42,7 @@ def _measure(net: Network, task: Patterns) -> tuple[float, float, Array, Array]:
     wanted = "Hidden.CaDiff", "Hidden.Learns", "Output.ActM", "Output.ActP"
     kinase, learns, minus, plus = net.test(task, wanted, progress=False).values()
     delta, learns = (plus - minus) @ net["HiddenToOutput.Wt"].T, learns > 0
-    # Trial by trial: pooling the trials, or their classes, shows a correlation with no feedback too.
+    # Trial by trial: averaging by class would show a correlation with no feedback too.
     r = [
         np.corrcoef(d[who], k[who])[0, 1]
         for d, k, who in zip(delta, kinase, learns, strict=True)
@@ -78,11 +78,8 @@ def feedback_demo(
     population, tests, done = Population(nets, backend=backend), [], 0
     with meter(progress, "Training") as report:
         for goal in CHECKPOINTS:
-
-            def part(share: float, start: int = done, stop: int = goal) -> None:
-                report((start + share * (stop - start)) / CHECKPOINTS[-1])
-
-            population.step(setup.task, trials=goal - done, **setup.order, progress=part)
+            share = part(report, done, goal, CHECKPOINTS[-1])
+            population.step(setup.task, trials=goal - done, **setup.order, progress=share)
             tests.append([_measure(net, unseen) for net in nets])
             done = goal
     r, correct = (

@@ -40,7 +40,7 @@ class CalciumCurve(Result):
 def _network(hidden: int, weights: dict[str, Array], **how: Any) -> Network:
     """The first hidden neurons get these weights. The rest keep theirs, and set the inhibition."""
     layers = [
-        Layer("Input", 3 * _GROUP, **RA25["input"] | {"nominal": 0.22}),
+        Layer("Input", 3 * _GROUP, **RA25["input"]).replace(nominal=0.22),
         Layer("Hidden", hidden, **RA25["hidden"]),
         Layer("Output", 25, **RA25["target"]),
     ]

@@ -47,7 +47,7 @@ def _classifier(
     layers = [
         Layer("Input", shape, **RA25["input"]),
         Layer("Hidden", (8, 8), **RA25["hidden"]),
-        Layer("Output", (4, 5), **RA25["target"] | {"nominal": 0.25}),
+        Layer("Output", (4, 5), **RA25["target"]).replace(nominal=0.25),
     ]
     paths = (*chain(layers, 0.3), *extra)
     return Network(layers, paths, NetworkParams.ra25(lrate=rate), seed=seed, **changes)

@@ -32,7 +32,7 @@ PRODUCT, SUM, CONSTANT = range(3)
     WORTH_ROW,  # what each of a sender's bins is worth to this receiver, newest first
 ) = PLAN = range(19)
 
-# places: a row for each item and tile. The first four describe its layer, as they do a path's sender.
+# places: a row for each item and tile. The first four describe its layer, or a path's sender.
 FIRST, STOP, SIZE, KIND, LAYER, FIRST_PATH, STOP_PATH, PATTERN, ITEM, TILE = range(10)
 
 # paths: a row for each, in the order of their receivers

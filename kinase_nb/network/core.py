@@ -71,7 +71,7 @@ class Core:
     @cached_property
     def tables(self) -> tuple[Array, Array]:
         swt = self.arrays["synapses"][0, v.SWt]
-        counts = {name: np.count_nonzero(swt[rows]) for name, rows in self.layout.rows.items()}
+        counts = {name: int(np.count_nonzero(swt[x])) for name, x in self.layout.rows.items()}
         return settings.tables(self.layout, counts)
 
     def path(self, name: str) -> Path | None:

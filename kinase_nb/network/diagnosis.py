@@ -80,7 +80,8 @@ def _layers(core: Core) -> Iterator[str]:
                     f"{sender.name}, which has only {sent:.3f}. Lower that layer's nominal, "
                     "or drive it harder."
                 )
-        yield f"{layer.name} is {how} (activity {activity:.3f}), and learning needs spikes. {advice}"
+        state = f"{layer.name} is {how} (activity {activity:.3f})"
+        yield f"{state}, and learning needs spikes. {advice}"
         return  # the layers after it only follow suit
 
 

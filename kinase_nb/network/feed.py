@@ -46,11 +46,11 @@ class Coded:
 
     def _clashing(self, target: slice) -> float:
         """The share of rows whose target differs from that of the first row with the same input."""
-        first: dict[tuple[bytes, ...], Array] = {}
+        first: dict[tuple[bytes, ...], bytes] = {}
         rows, clashes = self.patterns[:_SAMPLE], 0
         for row in rows:
             seen = tuple(row[self.spans[name]].tobytes() for name in self.inputs)
-            clashes += not np.array_equal(first.setdefault(seen, row[target]), row[target])
+            clashes += first.setdefault(seen, row[target].tobytes()) != row[target].tobytes()
         return clashes / len(rows)
 
     @cached_property

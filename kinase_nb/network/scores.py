@@ -1,6 +1,6 @@
 """How well the target layers predicted each item."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ def _similarity(values: Mapping[str, Array]) -> Array:
     return (minus * plus).sum(axis=-1) / np.where(norms > 0, norms, 1)
 
 
-def score(layers: list[tuple[Coding, Mapping[str, Array]]], shape: tuple[int, ...]) -> Array:
+def score(layers: Sequence[tuple[Coding, Mapping[str, Array]]], shape: tuple[int, ...]) -> Array:
     """(…, score), from each target layer's NEEDED variables as (…, neuron)."""
     if not layers:
         return np.full((*shape, len(SCORES)), np.nan)

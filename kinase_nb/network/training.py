@@ -15,7 +15,7 @@ from kinase_nb.network.core import Clock, Core
 from kinase_nb.network.launch import Launcher
 from kinase_nb.network.recording import Recorder, Tape
 from kinase_nb.patterns import Patterns
-from kinase_nb.progress import Progress, meter, uninterrupted
+from kinase_nb.progress import Progress, meter, part, uninterrupted
 
 Unit = Literal["cycles", "trials", "epochs"]
 USUAL_EPOCHS, USUAL_ITEMS = 10, 3000  # training lasts for whichever is more, unless told
@@ -84,9 +84,7 @@ def train(
             advance(cores, lesson, epochs, "epochs", backend, report)
             return
         for epoch in range(epochs):
-            advance(
-                cores, lesson, 1, "epochs", backend, lambda x, n=epoch: report((n + x) / epochs)
-            )  # type: ignore[misc]
+            advance(cores, lesson, 1, "epochs", backend, part(report, epoch, epoch + 1, epochs))
             cores = [x for x in cores if epoch + 1 < clean or x.history[-clean:, 0].any()]
             if not cores:
                 break
@@ -155,7 +153,7 @@ class _Run:
             _started.add(backend.name)
 
     def piece(self, left: int) -> int:
-        """Run some of the cycles that are left, at most to the next slow change. Returns how many."""
+        """Run some of the cycles left, at most to the next slow change. Returns how many."""
         clock, params, batch = self.clock, self.params, self.params.batch
         length, into = params.trial_ms, clock.cycle % params.trial_ms
         due = min(

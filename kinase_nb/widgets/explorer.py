@@ -47,7 +47,7 @@ class Explorer:
     ) -> None:
         """``fixed`` holds arguments that have no control.
 
-        With ``spiking`` the saved output has no digest, since a network's spikes depend on rounding.
+        With ``spiking`` the saved output has no digest, since spike times depend on rounding.
         """
         self._spiking, self._fixed = spiking, fixed or {}
         self.function, self.controls, self.panels, self._view = function, controls, panels, view

@@ -234,7 +234,8 @@ class Lab(Explorer):
         order = ", ".join(f"{key}={value!r}" for key, value in run.setup.order.items())
         make = f"net = kn.Network.for_patterns(task, seed=0{changes})"
         if name in SETUPS:
-            make = f"setup = kn.experiments.SETUPS[{name!r}]\ntask, net = setup.task, setup.network(seed=0{changes})"
+            make = f"setup = kn.experiments.SETUPS[{name!r}]\n"
+            make += f"task, net = setup.task, setup.network(seed=0{changes})"
         return f"{make}\nnet.step(task, cycles={run.net.cycle}, {order})"
 
     # Buttons

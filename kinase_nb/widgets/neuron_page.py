@@ -27,7 +27,8 @@ def two_trials() -> Explorer:
 
     def view(run: Any, _: Mapping[str, Any]) -> View:
         fired = np.flatnonzero(run.traces["Spike"])
-        tables = traces(**run.traces) | {
+        tables: dict[str, Any] = traces(**run.traces)
+        tables |= {
             "plus_phase": {
                 "start_ms": [MINUS_MS, TRIAL_MS + MINUS_MS],
                 "end_ms": [TRIAL_MS, 2 * TRIAL_MS],
@@ -124,7 +125,7 @@ def peak_detectors() -> Explorer:
         tables["moments"] = histogram(edges, page=found.page_ms, axon=found.axon_ms)
         share = found.in_plus
         readout = (
-            f"The page's second peak lies in the plus phase in {share['second peak']:.0%} of cases. "
+            f"The page's second peak is in the plus phase in {share['second peak']:.0%} of cases. "
             f"Learning falls there in {share['page']:.0%} with the page's detector, and in "
             f"{share['axon']:.0%} with Axon's."
         )

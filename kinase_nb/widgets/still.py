@@ -42,7 +42,7 @@ def _draw(
                 else np.diff(np.unique(np.r_[x, table[mark.y], 0])).max(initial=1)
             )
             squares = np.column_stack([x, table[mark.y]])[:, None] + side * corners
-            cells = PolyCollection(squares, array=z, cmap=colors, clim=limits[2], antialiased=False)  # type: ignore[arg-type]
+            cells = PolyCollection(squares, array=z, cmap=colors, clim=limits[2], antialiased=False)
             return axes.add_collection(cells)
         case "band":
             return axes.fill_between(x, y, z, alpha=0.2, linewidth=0, **style)

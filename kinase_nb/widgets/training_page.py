@@ -33,9 +33,9 @@ def feedback_demo() -> Runner:
         r = demo.r[:, :, CHECKPOINTS.index(values["sample_at"])].mean(axis=1)
         correct = demo.correct[:, :, -1].mean(axis=1)
         readout = (
-            f"{_count(demo.r.shape[1])}. After {values['sample_at']:,} trials, r = {signed(r[0], 2)} "
-            f"with feedback and {signed(r[1], 2)} without. In the end {correct[0]:.0%} and "
-            f"{correct[1]:.0%} of new patterns are classed right."
+            f"{_count(demo.r.shape[1])}. After {values['sample_at']:,} trials, "
+            f"r = {signed(r[0], 2)} with feedback and {signed(r[1], 2)} without. In the end "
+            f"{correct[0]:.0%} and {correct[1]:.0%} of new patterns are classed right."
         )
         return View(tables, readout)
 
