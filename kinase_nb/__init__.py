@@ -3,6 +3,9 @@
 The explorers are in ``kinase_nb.widgets``, which the engine never imports.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from kinase_nb import backends, equations, experiments, tasks
 from kinase_nb.backends import BackendUnavailableError
 from kinase_nb.experiments.sweep import rate_sweep
@@ -11,14 +14,19 @@ from kinase_nb.models.dendrite import calcium
 from kinase_nb.models.kinase import cascade
 from kinase_nb.models.rule import synapse, weight_change
 from kinase_nb.models.spikes import spike_trains
+from kinase_nb.models.stdp import stdp
 from kinase_nb.models.synaptic import casyn, credit
 from kinase_nb.models.temporal import fast_slow, phases, temporal_derivative
 from kinase_nb.network.design import Layer, Path
 from kinase_nb.network.network import Network
 from kinase_nb.network.params import NetworkParams
 from kinase_nb.network.population import Population
-from kinase_nb.params import CalciumParams, CascadeParams, CreditParams, RuleParams
+from kinase_nb.online.rate_network import RateNetwork
+from kinase_nb.params import CalciumParams, CascadeParams, CreditParams, RuleParams, STDPParams
 from kinase_nb.patterns import Patterns
+
+if TYPE_CHECKING:
+    from kinase_nb import rules
 
 __version__ = "0.2.0"
 
@@ -33,7 +41,9 @@ __all__ = [
     "Path",
     "Patterns",
     "Population",
+    "RateNetwork",
     "RuleParams",
+    "STDPParams",
     "axon_bin_weights",
     "backends",
     "binned_credit",
@@ -47,9 +57,17 @@ __all__ = [
     "impulse_bin_weights",
     "phases",
     "rate_sweep",
+    "rules",
     "spike_trains",
+    "stdp",
     "synapse",
     "tasks",
     "temporal_derivative",
     "weight_change",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "rules":  # it imports scikit-learn, which takes a second
+        return import_module("kinase_nb.rules")
+    raise AttributeError(f"module 'kinase_nb' has no attribute {name!r}")

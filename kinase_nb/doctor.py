@@ -10,6 +10,7 @@ from kinase_nb.arrays import Array
 
 # The largest difference allowed, as a share of the largest value. Spikes must be identical.
 TOLERANCE = {"float64": 1e-10, "float32": 1e-4}
+TEAM_JOBS = ("Network", "rules", "RateNetwork")  # these have only float32
 
 
 def jobs() -> dict[str, Callable[..., Array]]:
@@ -30,6 +31,18 @@ def jobs() -> dict[str, Callable[..., Array]]:
         net.step(kn.Patterns({"A": [rates > 100]}, {"C": [np.eye(6)[0]]}), trials=1, progress=False)
         return np.hstack([net[f"{path}.DSWt"].ravel() for path in net.paths])
 
+    table = np.sin(np.arange(1, 61) ** 2).reshape(12, 5) ** 2
+    short: dict[str, Any] = {"n_steps": 6, "random_state": 0, "progress": False}
+
+    def rules(backend: Any, dtype: str) -> Array:
+        each = kn.rules.Sanger(3, **short), kn.rules.SOM((5, 7), init=(0, 1), **short)
+        return np.vstack([x.set_params(backend=backend).fit(table).components_ for x in each])
+
+    def rate_network(backend: Any, dtype: str) -> Array:
+        net = kn.RateNetwork((5, 37, 2), rounds=2, backend=backend)
+        net.train(table[:3], table[:3, :2], 1, progress=False)
+        return net.weights[0]
+
     return {
         "spike_trains": trains,
         "temporal_derivative": lambda **how: kn.temporal_derivative(50, rates, **how).dwt,
@@ -37,6 +50,8 @@ def jobs() -> dict[str, Callable[..., Array]]:
         "credit": lambda **how: kn.credit(spikes[::-1, 2:], spikes, **how).cad,
         "rate_sweep": lambda **how: kn.rate_sweep([10, 50, 90], 3, progress=False, **how).sample,
         "Network": network,
+        "rules": rules,
+        "RateNetwork": rate_network,
     }
 
 
@@ -65,7 +80,7 @@ def report() -> int:
             print(f"{name}: {error}")
             continue
         for label, job in jobs().items():
-            agrees, detail = _compare(job, name, ["float32"] if label == "Network" else TOLERANCE)
+            agrees, detail = _compare(job, name, ["float32"] if label in TEAM_JOBS else TOLERANCE)
             print(f"  {'ok    ' if agrees else 'FAILED'} {label:20} {detail}", flush=True)
             if not agrees:
                 failed.add(name)

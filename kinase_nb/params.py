@@ -84,6 +84,20 @@ class CalciumParams(_Params):
 
 
 @dataclass(frozen=True)
+class STDPParams(_Params):
+    """The size and the reach (in ms) of the two halves of the STDP window."""
+
+    a_plus: float = 0.005
+    a_minus: float = 0.00525
+    tau_plus: float = 20
+    tau_minus: float = 20
+
+    def __post_init__(self) -> None:
+        self._check(0, 1000, "a_plus", "a_minus")
+        self._check(1, 1e6, "tau_plus", "tau_minus")
+
+
+@dataclass(frozen=True)
 class RuleParams(_Params):
     """The whole rule: the receiver's calcium and cascade, and the synapse's credit."""
 

@@ -17,6 +17,8 @@ def summarise(value: Any) -> str:
         return f"a {type(value).__name__}"
     if isinstance(value, Mapping):
         return "; ".join(f"{key} {summarise(item)}" for key, item in value.items())
+    if isinstance(value, list) and value and hasattr(value[0], "shape"):
+        return f"{len(value)} arrays"
     if isinstance(value, float) or getattr(value, "shape", None) == ():
         return show_number(value)
     if not hasattr(value, "shape"):

@@ -1,4 +1,6 @@
-"""Ready-made tasks for the spiking network."""
+"""Ready-made tasks for networks."""
+
+from itertools import combinations
 
 import numpy as np
 
@@ -7,7 +9,13 @@ from kinase_nb.arrays import Array
 from kinase_nb.backends.memory import require_memory
 from kinase_nb.patterns import Patterns
 
-__all__ = ["distractors", "ra25", "random_pairs", "sequence", "xor"]
+__all__ = ["associator", "distractors", "lines", "ra25", "random_pairs", "sequence", "xor"]
+
+_ASSOCIATORS = {
+    "easy": "1000 0100 0010 0001",
+    "hard": "1110 0111 0101 0110",
+    "impossible": "1010 0101 1100 0011",
+}
 
 
 def _generator(seed: int, values: int) -> np.random.Generator:
@@ -69,3 +77,16 @@ def sequence(rows: int = 2000, seed: int = 0, *, lag: int = 1) -> Patterns:
     return Patterns(
         _one_hot(symbols, 4, 6).reshape(rows, 4, 6), _one_hot(earlier, 4, 5).reshape(rows, 4, 5)
     )
+
+
+def associator(difficulty: str = "easy") -> Patterns:
+    """The wiki's four patterns of four inputs, in two classes: "easy", "hard" or "impossible"."""
+    rows = _ASSOCIATORS[checks.choice("difficulty", difficulty, _ASSOCIATORS)].split()
+    return Patterns([[int(bit) for bit in row] for row in rows], np.eye(2)[[0, 0, 1, 1]])
+
+
+def lines(at_once: int = 2) -> Patterns:
+    """Every choice of so many of a 5 × 5 grid's five rows and five columns. The target names them."""
+    chosen = list(combinations(range(10), checks.whole("at_once", at_once, 1, 10)))
+    which = np.eye(10)[np.array(chosen)].sum(axis=1)
+    return Patterns(np.maximum(which[:, :5, None], which[:, None, 5:]), which)

@@ -3,7 +3,11 @@
 from kinase_nb import widgets
 
 NAMES = [name for name in widgets.__all__ if name not in ("Explorer", "show_source")]
-INSTANT = [x for x in NAMES if x not in ("rate_sweep", "compare", "feedback_demo", "network_lab")]
+INSTANT = [
+    x
+    for x in NAMES
+    if x not in ("rate_sweep", "compare", "feedback_demo", "hebbian_share", "network_lab")
+]
 
 
 def stops(control):

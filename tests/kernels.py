@@ -33,15 +33,15 @@ def launched(dtype):
         mock.patch.object(kn.backends.load("numpy"), "sparse_below", 1),
     ):
         for label, job in doctor.jobs().items():
-            if label != "Network":
+            if label not in doctor.TEAM_JOBS:
                 job(backend="numpy", dtype=dtype)
     return calls
 
 
-def team_launch():
-    """The network's kernel, its tiled arguments and its plain ones."""
+def team_launch(job):
+    """A team kernel, its tiled arguments and its plain ones."""
     run = NumpyBackend.run_teams
     with mock.patch.object(NumpyBackend, "run_teams", autospec=True, side_effect=run) as run_teams:
-        doctor.jobs()["Network"](backend="numpy", dtype="float32")
+        job(backend="numpy", dtype="float32")
     _, kernel, _, _, tiled, plain = run_teams.call_args.args
     return kernel, tiled, plain

@@ -133,6 +133,7 @@ jit = SimpleNamespace(
     blockIdx=_Thread(),
     threadIdx=_Thread(),
     shfl_xor_sync=lambda _, x, bits: x[LANES ^ bits],
+    shfl_up_sync=lambda _, x, by: x[np.where(by <= LANES, LANES - by, LANES)],
     shfl_sync=lambda _, x, lane: x[lane],
 )
 cupy, cupyx = ModuleType("cupy"), ModuleType("cupyx")
@@ -142,7 +143,10 @@ vars(cupy).update(
         name: _on_device(getattr(np, name))
         for name in ("arange", "array", "broadcast_to", "empty", "matmul", "moveaxis", "zeros")
     },
-    **{name: getattr(np, name) for name in ("abs", "exp", "maximum", "minimum")},
+    **{
+        name: getattr(np, name)
+        for name in ("abs", "exp", "maximum", "minimum", "log", "sqrt", "tanh")
+    },
     __version__="mock",
     __spec__=sys.__spec__,
     ndarray=DeviceArray,

@@ -35,7 +35,17 @@ def test_small_jobs_import_no_compiler_and_no_ui():
             kn.temporal_derivative(), kn.experiments.spiking_trial()
         print(*sys.modules)
     """).split()
-    heavy = {"numba", "cupy", "IPython", "ipywidgets", "bokeh", "matplotlib", "jupyterlab"}
+    heavy = {
+        "numba",
+        "pandas",
+        "sklearn",
+        "cupy",
+        "IPython",
+        "ipywidgets",
+        "bokeh",
+        "matplotlib",
+        "jupyterlab",
+    }
     assert "numpy" in loaded
     assert not heavy & set(loaded)
 

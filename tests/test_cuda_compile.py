@@ -9,7 +9,10 @@ from unittest import mock
 import numpy as np
 import pytest
 
+import kinase_nb as kn
+from kinase_nb import doctor
 from tests import kernels
+from tests.test_rules import every_operation
 
 if not os.environ.get("KINASE_NB_TEST_ALL"):
     pytest.importorskip("cupy", reason='needs pip install ".[cuda-compile]"')
@@ -72,11 +75,17 @@ def test_kernel_compiles_for_sm_90_with_its_state_in_registers(kernel, launches)
     print(kernel.__name__, dtype, re.search(r"Used \d+ registers", report)[0])
 
 
-@pytest.mark.parametrize("whole_grid", [False, True])
-def test_the_network_compiles_for_sm_90(whole_grid):
+def own_rule(backend, dtype):
+    kn.rules.Custom(every_operation, n_steps=1, backend=backend).fit(np.eye(3))
+
+
+@pytest.mark.parametrize(
+    ("job", "whole_grid"), [("Network", True), *((x, False) for x in (*doctor.TEAM_JOBS, "own"))]
+)
+def test_team_kernel_compiles_for_sm_90(job, whole_grid):
     from kinase_nb.backends.cupy_backend import team_entry_point
 
-    kernel, tiled, plain = kernels.team_launch()
+    kernel, tiled, plain = kernels.team_launch(doctor.jobs().get(job, own_rule))
     args = np.int64(0), np.int64(1), *(np.moveaxis(x, -1, 0) for x in tiled), *plain
     result = to_cuda(team_entry_point(kernel, len(tiled), whole_grid), args)
     report = build(result.code)

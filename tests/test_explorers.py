@@ -28,7 +28,7 @@ def check(explorer):
     for panel, (_, (low, high), *_) in zip(explorer.panels, frame["limits"], strict=True):
         for mark in panel.marks:
             y = explorer.data[mark.table].get(mark.y, np.array([]))
-            assert np.all((low <= y) & (y <= high)), mark
+            assert not panel.y.grows or np.all((low <= y) & (y <= high)), mark
 
 
 @pytest.mark.parametrize("name", INSTANT)
@@ -37,10 +37,12 @@ def test_every_control_changes_the_picture(name):
     first = repr(explorer)
     for key, control in explorer.controls.items():
         pictures = set()
+        if key == "beta":  # only soft competition has one
+            explorer.set(rule="soft")
         for value in stops(control):
             control.value = value
             check(explorer)
-            assert f"{key}={value!r}" in explorer.code
+            assert key == "done" or f"{key}={value!r}" in explorer.code
             pictures.add(repr(explorer).partition("\n")[2])
         assert len(pictures) > 1, key
         explorer.buttons["Reset"].click()
@@ -51,11 +53,11 @@ def test_every_control_changes_the_picture(name):
 def test_any_order_of_extremes_and_presets(name):
     explorer, rng = getattr(widgets, name)(), random.Random(0)
     presets = {}
-    for label, button in explorer.buttons.items():
-        button.click()
+    for label in explorer.buttons.keys() - {"Play"}:
+        explorer.buttons[label].click()
         presets[label] = repr(explorer)
     assert len(set(presets.values())) == len(presets)
-    for label in presets:
+    for label in sorted(presets):
         for _ in range(6):
             explorer.set(**{key: rng.choice(stops(c)) for key, c in explorer.controls.items()})
             check(explorer)
@@ -142,6 +144,8 @@ def test_the_sweep_runs_from_its_button_with_each_control_at_each_stop():
     ("name", "arguments", "settings"),
     [
         ("feedback_demo", (), {"task": "sum", "sample_at": 2000}),
+        ("hebbian_share", ("rate",), {}),
+        ("hebbian_share", ("spiking",), {}),
         *(("compare", (question,), {}) for question in kn.experiments.QUESTIONS),
     ],
 )
@@ -156,6 +160,39 @@ def test_networks_train_from_the_button(name, arguments, settings):
         assert runner.readout.startswith("Means of 2 seeds")
 
     asyncio.run(use())
+
+
+def test_play_draws_a_run_as_it_goes_until_a_control_moves():
+    async def use():
+        movie, readouts = widgets.lines(), []
+        whole = repr(movie)
+        movie.pane.observe(lambda _: readouts.append(movie.pane.frame["readout"]), "frame")
+        movie.buttons["Play"].click()
+        await movie.task
+        assert (len(set(readouts)), repr(movie)) == (51, whole)
+        assert readouts[0].startswith("After 0 patterns")
+        movie.buttons["Play"].click()
+        await asyncio.sleep(0.1)
+        movie.set(done=50)
+        await movie.task
+        assert movie.values["done"] == 50
+
+    asyncio.run(use())
+
+
+@pytest.mark.parametrize("name", ["principal_axes", "lines"])
+def test_a_readers_rule_gets_the_same_explorers(name):
+    def mine(x, y, w):
+        return y * (x - y * w)
+
+    explorer = getattr(widgets, name)(mine)
+    check(explorer)
+    assert "(rule=mine, " in explorer.code
+    ours = explorer.data
+    explorer.set(rule="oja" if name == "principal_axes" else "hard")  # with y 0 or 1, it is CPCA
+    for table, columns in ours.items():
+        for column, values in columns.items():
+            np.testing.assert_allclose(explorer.data[table][column], values, atol=1e-4)
 
 
 @pytest.mark.parametrize("button", ["Stop", "Reset", "As it was run"])

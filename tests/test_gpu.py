@@ -28,6 +28,7 @@ CALLS = {
     "synapse": lambda x, **how: kn.synapse(x, x, 0.1, **how),
     "synapse, mixed": lambda x, **how: kn.synapse(np.ones((40, 67)), np.ones((40, 67)), x, **how),
     "weight_change": lambda x, **how: kn.weight_change(x, x[:, :5], x[:, 0], **how),
+    "stdp": lambda x, **how: kn.stdp(x[:, :3], x, **how),
     "spike_trains": lambda x, **how: kn.spike_trains(300 * x, **how),
 }
 
@@ -82,6 +83,16 @@ def test_networks_agree_with_the_cpu(members, batch):
     assert results[1]["neurons.LrnUsed"].any()
     for name, values in results[1].items():
         assert_allclose(results[0][name], values, rtol=1e-3, atol=1e-4, err_msg=name)
+
+
+def test_many_runs_agree_with_the_cpu():
+    x = np.random.default_rng(0).random((9, 3))
+    rule = kn.rules.Competitive(35, competition="soft", n_steps=5, record_every=2)
+    ours, theirs = (
+        kn.rules.fit_many(rule.set_params(backend=name), x, seeds=[1, 2], beta=[1, 5]).history
+        for name in ("cupy", "numpy")
+    )
+    assert_allclose(ours, theirs, atol=1e-5)
 
 
 def test_the_doctor_is_content(capsys):

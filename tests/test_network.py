@@ -228,7 +228,7 @@ CHANGES = {
     **dict.fromkeys(["zero_sum", "peak_timing"], True),
     **dict.fromkeys(["nmda", "vgcc", "gabab", "mahp", "a_type", "kna", "decay", "long_decay"], 0),
     **dict.fromkeys(["magnesium", "swt_share", "target_rate", "scaling_rate", "ca_threshold"], 0),
-    **{"error": "spikes", "rlrate_form": "sum", "eligibility": 1, "credit_ms": 50},
+    **{"error": "spikes", "hebbian": 0.1, "rlrate_form": "sum", "eligibility": 1, "credit_ms": 50},
     **{"syn_threshold": 1, "lrate_decay": 5, "high_mean_decay": 0.5, "contrast_exponent": 3},
     "spike_cascade": kn.CascadeParams(cap_tau=20),
     "rule": kn.RuleParams(cascade=kn.CascadeParams(cap_tau=20)),
@@ -299,6 +299,15 @@ def test_a_deep_copy_is_independent():
     assert_same(net, twin)
 
 
+@pytest.fixture
+def ctrl_c():
+    """A process that was started in the background ignores the signal."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
+
+
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize("together", [False, True])
 def test_an_interrupt_leaves_a_network_that_goes_on_exactly(backend, together):
     (net, task, _), (whole, _, _) = (axon_small("ra25", backend, slow_every=2) for _ in range(2))

@@ -10,7 +10,7 @@ import kinase_nb as kn
 from kinase_nb import widgets
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["equations", "backends", "models", "network", "experiments", "widgets"]
+LAYERS = ["equations", "backends", "models", "network", "online", "rules", "experiments", "widgets"]
 UI = {"IPython", "anywidget", "bokeh", "ipywidgets", "jupyterlab", "matplotlib", "traitlets"}
 
 
@@ -30,7 +30,9 @@ def test_imports_run_one_way(layer):
     assert not [name for name in used if name.startswith(above) or name.split(".")[0] in UI]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/reference.md", "docs/network.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/reference.md", "docs/network.md", "docs/rules.md"]
+)
 def test_the_examples_in_the_docs(page):
     text = (ROOT / page).read_text("utf-8").replace("```\n", "\n")
     examples = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
@@ -40,8 +42,9 @@ def test_the_examples_in_the_docs(page):
 
 
 def test_the_reference_names_everything_public():
-    text = (ROOT / "docs/reference.md").read_text("utf-8")
+    text = "".join((ROOT / f"docs/{page}.md").read_text("utf-8") for page in ("reference", "rules"))
     names = [*kn.__all__, *kn.experiments.__all__, *kn.equations.__all__, *widgets.__all__]
+    names += kn.rules.__all__
     assert [name for name in names if name not in text] == []
 
 

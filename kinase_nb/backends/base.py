@@ -52,6 +52,10 @@ class Backend(ABC):
         """An array for a kernel to fill."""
         return self.xp.empty(shape, dtype)
 
+    def tile_for(self, units: int) -> int:
+        """The width of a tile that suits a layer of this many units."""
+        return self.tile
+
     def free_bytes(self) -> int:
         """Memory left for this back end's arrays."""
         return free_host_bytes()

@@ -1,5 +1,6 @@
 """Load back ends by name, and pick the fastest for a job."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Iterator
@@ -142,14 +143,19 @@ def _asked_for(backend: str) -> str:
     return checks.choice("KINASE_NB_BACKEND", preferred, ("auto", *NAMES))
 
 
-def choose_for_teams(backend: str, neurons: int, nbytes: float) -> Backend:
+def choose_for_teams(
+    backend: str, neurons: int, nbytes: float, numpy_seconds: float = math.inf
+) -> Backend:
     """The back end for networks that step this many neurons at once.
 
     Back ends round differently and spikes magnify that, so the length of the run plays no part:
-    many short runs must equal one long one.
+    many short runs must equal one long one. Only a slider's job that NumPy can do at once skips
+    the compiler.
     """
     if (name := _asked_for(backend)) != "auto":
         return load(name)
+    if numpy_seconds < 0.05 and not _may_wait.get():
+        return load("numpy")
     gpu = _attempt("cupy") if neurons >= _NEURONS_FOR_GPU and _installed("cupy") else None
     if isinstance(gpu, Backend) and nbytes < gpu.free_bytes():
         return gpu

@@ -50,7 +50,15 @@ def _jit(function: Any, device: bool = True) -> Any:
 
 
 def _where(condition: Any, a: Any, b: Any) -> Any:
-    return a if condition else b
+    either = a + b  # only for its type, which can hold both
+    either = a
+    if not condition:
+        either = b
+    return either
+
+
+def _sign(x: Any) -> Any:
+    return np.float32(x > 0) - np.float32(x < 0)
 
 
 def _warp_sum(x: Any) -> Any:
@@ -65,6 +73,17 @@ def _warp_max(x: Any) -> Any:
     return jit.shfl_sync(_ALL_LANES, x, 0)
 
 
+def _warp_cumsum(x: Any) -> Any:
+    for k in range(5):
+        reached = np.int64(jit.threadIdx.x) >= 1 << k
+        x = x + jit.shfl_up_sync(_ALL_LANES, x, np.uint32(1 << k)) * np.float32(reached)
+    return x
+
+
+def _clip(x: Any, low: Any, high: Any) -> Any:
+    return cupy.minimum(cupy.maximum(x, low), high)
+
+
 def _meet_block(_place: Any, _workers: Any) -> None:
     jit.syncthreads()
 
@@ -75,8 +94,12 @@ def _meet_grid(_place: Any, _workers: Any) -> None:
 
 _numpy = SimpleNamespace(
     **{name: getattr(cupy, name) for name in ("abs", "exp", "maximum", "minimum")},
+    **{name: getattr(cupy, name) for name in ("log", "sqrt", "tanh")},
     **{name: getattr(np, name) for name in ("float32", "float64", "int64", "uint32")},
     where=_jit(_where),  # cupy.where is not a ufunc, so a kernel cannot call it
+    sign=_jit(_sign),
+    clip=_jit(_clip),
+    cumsum=_jit(_warp_cumsum),
     sum=_jit(_warp_sum),
     max=_jit(_warp_max),
 )

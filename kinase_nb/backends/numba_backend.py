@@ -74,15 +74,15 @@ def _run_teams(
 
 
 class _Notice(event.Listener):
-    """Says once why nothing seems to happen. Loading compiled code from the disk is silent."""
+    """Says a slow kernel's ``compiling`` once. Loading compiled code from the disk is silent."""
 
-    said = False
+    def __init__(self, kernel: Kernel) -> None:
+        self.message = getattr(kernel, "compiling", "")
 
     def on_start(self, _: Any) -> None:
-        if not self.said:
-            self.said = True
-            message = "Compiling the network for this CPU. It takes about 10 s, this once."
-            print(message, file=sys.stderr, flush=True)
+        if self.message:
+            print(self.message, file=sys.stderr, flush=True)
+            self.message = ""
 
     def on_end(self, _: Any) -> None:
         pass
@@ -113,6 +113,9 @@ class NumbaBackend(Backend):
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
         return aligned_empty(shape, dtype)
 
+    def tile_for(self, units: int) -> int:
+        return FEW_LANES if units <= FEW_LANES else self.tile
+
     def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
         # Python threads, not prange: they compile in half the time, and are safe after a fork.
         width = 1 if lanes <= FEW_LANES else _WIDTH
@@ -134,10 +137,10 @@ class NumbaBackend(Backend):
     def run_teams(
         self, kernel: Kernel, teams: int, jobs: int, tiled: Sequence[Array], plain: Sequence[Array]
     ) -> None:
-        run_teams = _compiled(_run_teams, kernel, self.tile)
+        run_teams = _compiled(_run_teams, kernel, tiled[0].shape[-1])
         args = np.zeros((teams, 16), np.int64), tuple(tiled), tuple(plain)  # a cache line or two
         if not run_teams.signatures:
-            with event.install_listener("numba:compile", _Notice()):
+            with event.install_listener("numba:compile", _Notice(kernel)):
                 run_teams(0, 0, 0, 1, *args)
         threads = numba.get_num_threads()
         workers = max(1, min(threads // teams, jobs // _TILES_PER_WORKER))

@@ -17,6 +17,9 @@ class NumpyBackend(Backend):
     piece_operations = 1e9
     tile = 128  # NumPy takes hardly longer for this many than for one
 
+    def tile_for(self, units: int) -> int:
+        return units
+
     def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
         groups = (slice(first, first + _SLICE) for first in range(0, lanes, _SLICE))
         with np.errstate(over="ignore"):  # the random number generator wraps around by design
@@ -26,7 +29,7 @@ class NumpyBackend(Backend):
     def run_teams(
         self, kernel: Kernel, teams: int, jobs: int, tiled: Sequence[Array], plain: Sequence[Array]
     ) -> None:
-        with np.errstate(over="ignore"):  # a sigmoid's exponential may
+        with np.errstate(all="ignore"):  # as in compiled code; the caller looks for divergence
             for team in range(teams):
                 kernel(team, 0, 1, None, *map(Tiles, tiled), *plain)
 

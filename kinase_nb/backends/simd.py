@@ -177,6 +177,39 @@ for _op in (*_ARITHMETIC, *_COMPARISONS):
     _register(_op)
 
 
+def call_llvm(builder: Any, name: str, vector: Vector, *operands: Any) -> Any:
+    """One of LLVM's own functions of float vectors."""
+    shape = ir.FunctionType(operands[0].type, [x.type for x in operands])
+    name = f"llvm.{name}.v{vector.width}f{vector.item.bitwidth}"
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), operands)
+
+
+@intrinsic
+def _raise(_: Any, x: Any, power: Any) -> Any:
+    vector = common_type(x, power)
+
+    def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        base = convert(context, builder, args[0], x, vector)
+        return call_llvm(
+            builder, "pow", vector, base, convert(context, builder, args[1], power, vector)
+        )
+
+    return vector(x, power), emit
+
+
+@_overload(operator.pow)
+def _power(x: Any, power: Any) -> Any:
+    def by_multiplying(x: Any, power: Any) -> Any:  # LLVM's pow goes lane by lane
+        result = 0 * x + 1
+        for _ in range(abs(power)):
+            result = result * x
+        return result if power >= 0 else 1 / result
+
+    if common_type(x, power) is None:
+        return None
+    return by_multiplying if isinstance(power, types.Integer) else lambda x, power: _raise(x, power)
+
+
 @_overload(operator.neg)
 def _negate(x: Any) -> Any:
     return (lambda x: 0 - x) if isinstance(x, Vector) else None

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import njit, types
 from numba.extending import intrinsic
 
-from kinase_nb.backends.simd import Vector, common_type, convert
+from kinase_nb.backends.simd import Vector, call_llvm, common_type, convert
 
 # Kernels allocate nothing. Without Numba's runtime, a view of an array costs no reference count.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -35,7 +35,7 @@ uint32, int64 = _cast_to(types.uint32), _cast_to(types.int64)
 
 @intrinsic
 def where(_: Any, condition: Any, a: Any, b: Any) -> Any:
-    vector = common_type(a, b)
+    vector = common_type(a, b) or common_type(Vector(types.float32, condition.width), a, b)
 
     def emit(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         yes = convert(context, builder, args[1], a, vector)
@@ -87,6 +87,51 @@ max = _reduction(lambda builder, a, b: _pick(builder, ">", a, b))
 @inline
 def abs(x: Any) -> Any:
     return maximum(x, -x)
+
+
+@intrinsic
+def cumsum(_: Any, x: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        values, zeros, reach = args[0], args[0].type(None), 1
+        while reach < x.width:  # add the vector to itself, moved up by ever more lanes
+            lanes = [n - reach if n >= reach else x.width for n in range(x.width)]
+            moved = builder.shuffle_vector(
+                values, zeros, ir.VectorType(ir.IntType(32), x.width)(lanes)
+            )
+            values, reach = builder.fadd(values, moved), 2 * reach
+        return values
+
+    return x(x), emit
+
+
+def _from_llvm(name: str) -> Any:
+    @intrinsic
+    def function(_: Any, x: Any) -> Any:
+        if isinstance(x, Vector):
+            return x(x), lambda _c, builder, _s, args: call_llvm(builder, name, x, args[0])
+        return types.float64(x), lambda c, b, sig, args: c.get_function(getattr(math, name), sig)(
+            b, args
+        )
+
+    return function
+
+
+sqrt, log = _from_llvm("sqrt"), _from_llvm("log")
+
+
+@inline
+def clip(x: Any, low: Any, high: Any) -> Any:
+    return minimum(maximum(x, low), high)
+
+
+@inline
+def sign(x: Any) -> Any:
+    return where(x > 0, 1.0, where(x < 0, -1.0, x))
+
+
+@inline
+def tanh(x: Any) -> Any:
+    return where(abs(x) < 0.03, x - x * x * x / 3, 1 - 2 / (1 + exp(2 * x)))
 
 
 @intrinsic

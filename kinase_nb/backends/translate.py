@@ -2,21 +2,24 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from functools import cache
-from types import FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 
-def _globals_used(function: Any) -> dict[str, Any]:
+def _outside_names(function: Any) -> dict[str, Any]:
     known = function.__globals__
-    return {name: known[name] for name in function.__code__.co_names if name in known}
+    used = {name: known[name] for name in function.__code__.co_names if name in known}
+    cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+    return used | {name: cell.cell_contents for name, cell in cells}
 
 
 def rebind(function: Any, names: dict[str, Any]) -> Any:
-    """A copy of ``function`` for which these global names mean something else."""
-    twin = FunctionType(function.__code__, {**function.__globals__, **names})
+    """A copy of ``function`` for which these outside names mean something else."""
+    code, names = function.__code__, {**function.__globals__, **_outside_names(function), **names}
+    cells = tuple(CellType(names[name]) for name in code.co_freevars)
+    twin = FunctionType(code, names, None, function.__defaults__, cells)
     twin.__qualname__ = function.__qualname__
     return twin
 
@@ -35,19 +38,18 @@ class Translator:
         if function not in self._twins:
             names = {
                 name: self(value)
-                for name, value in _globals_used(function).items()
+                for name, value in _outside_names(function).items()
                 if value is np or isinstance(value, FunctionType)
             }
             self._twins[function] = self._compile(rebind(function, names))
         return self._twins[function]
 
 
-@cache
 def fingerprint(function: Any) -> str:
     """A hash that changes when the function, a helper of it or a constant that they use does."""
     code = function.__code__
-    parts = [code.co_code, code.co_consts, code.co_names]
-    for value in _globals_used(function).values():
+    parts = [code.co_code, code.co_consts, code.co_names, function.__defaults__]
+    for value in _outside_names(function).values():
         if isinstance(value, FunctionType):
             parts.append(fingerprint(value))
         elif isinstance(value, int | float | tuple | np.generic):

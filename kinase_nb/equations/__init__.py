@@ -5,6 +5,7 @@
 ``calcium``                NMDA and VGCC calcium
 ``kinase``                 CaM, CaP and CaD; the error; the weight change
 ``credit``                 CaSyn and the synaptic product
+``hebbian``                Hebb, Oja, CPCA, BCM, GeneRec and CHL
 ``stability``              contrast, soft bounds, zero-sum, RLRate, SWt, homeostasis
 ``eligibility``            the eligibility trace
 ``membrane``               a spiking neuron's voltages and firing rate
@@ -31,6 +32,17 @@ from kinase_nb.equations.calcium import (
 )
 from kinase_nb.equations.credit import casyn_step, coactivity
 from kinase_nb.equations.eligibility import eligibility_factor, eligibility_step
+from kinase_nb.equations.hebbian import (
+    bcm,
+    chl,
+    cpca,
+    generec,
+    hebb,
+    midpoint,
+    neighbourhood,
+    oja,
+    threshold_step,
+)
 from kinase_nb.equations.kinase import cascade_step, kinase_error, weight_change
 from kinase_nb.equations.stability import (
     activity_factor,
@@ -47,26 +59,35 @@ from kinase_nb.equations.temporal import fast_slow_step, integrate
 
 __all__ = [
     "activity_factor",
+    "bcm",
     "calcium_flux",
     "cascade_step",
     "casyn_step",
+    "chl",
     "coactivity",
     "contrast",
+    "cpca",
     "difference_factor",
     "eligibility_factor",
     "eligibility_step",
     "fast_slow_step",
+    "generec",
+    "hebb",
     "integrate",
     "kinase_error",
     "linear_weight",
     "magnesium_block",
+    "midpoint",
+    "neighbourhood",
     "nmda_calcium",
     "nmda_current",
     "nmda_step",
+    "oja",
     "soft_bound",
     "structural_change",
     "synaptic_scaling",
     "target_step",
+    "threshold_step",
     "total_calcium",
     "vgcc_step",
     "weight_change",

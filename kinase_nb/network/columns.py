@@ -96,7 +96,8 @@ EVERY_CYCLE, EVERY_TRIAL = range(2)
     PEAK_RISES,
     PEAK_LOCK,  # ms from the peak until the search goes on
     PEAK_DELAY,  # ms from the peak to the moment of learning
+    HEBBIAN,
     SOFT_BOUND,
     CONTRAST,
     TARGET_RATE,
-) = SETTINGS = range(50)
+) = SETTINGS = range(51)

@@ -205,3 +205,6 @@ def network_kernel(
         meet(meeting, workers)
         for tile in range(rank, tiles, workers):
             _settle(shared[net, tile], sums[team, 0], places[tile], plan[k.LEARNS])
+
+
+vars(network_kernel)["compiling"] = "Compiling the network for this CPU: about 10 s, this once."

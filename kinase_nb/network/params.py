@@ -34,6 +34,8 @@ class NetworkParams(_Params):
     ca_threshold: float = 0.1  # the least CaD at which a hidden neuron learns
     syn_threshold: float = 0  # the least Syn at which a synapse into one does
 
+    hebbian: float = 0  # CPCA added to the change of synapses into hidden layers
+
     rlrate: bool = True
     rlrate_form: Literal["product", "sum"] = "product"  # Axon's, or the page's
     soft_bound: bool = True
@@ -83,7 +85,7 @@ class NetworkParams(_Params):
         checks.instance("NetworkParams.rule", self.rule, RuleParams)
         checks.instance("NetworkParams.spike_cascade", self.spike_cascade, CascadeParams)
         self._check(0, 1, "lrate_floor", "swt_share", "swt_rate", "high_mean_decay", "kna")
-        self._check(0, 1, "scaling_rate", "target_rate", "decay", "long_decay")
+        self._check(0, 1, "scaling_rate", "target_rate", "decay", "long_decay", "hebbian")
         self._check(0, 100, "lrate", "ca_threshold", "syn_threshold", "eligibility", "magnesium")
         self._check(0, 100, "nmda", "vgcc", "gabab", "mahp", "sahp", "a_type")
         self._check(1, 32, "contrast_exponent")

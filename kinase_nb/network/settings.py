@@ -59,6 +59,7 @@ def _of_layer(layer: Layer, p: NetworkParams) -> list[float]:
         k.PEAK_RISES: p.peak_rises,
         k.PEAK_LOCK: p.peak_wait + p.peak_enable,
         k.PEAK_DELAY: p.peak_wait + p.peak_offset,
+        k.HEBBIAN: p.hebbian * hidden,
         k.SOFT_BOUND: p.soft_bound,
         k.CONTRAST: p.exponent,
         k.TARGET_RATE: p.target_rate * (hidden and p.homeostasis),

@@ -7,6 +7,7 @@ import numpy as np
 
 from kinase_nb.arrays import Array
 from kinase_nb.backends.teams import Tiles
+from kinase_nb.equations.hebbian import cpca
 from kinase_nb.equations.kinase import weight_change
 from kinase_nb.equations.membrane import clip
 from kinase_nb.equations.stability import contrast, soft_bound, zero_sum
@@ -63,7 +64,7 @@ def learn(
     zero = 0 * state[0, tile, v.Learns]
     total, count = zero, zero
     for sender in range(path[k.SIZE]):
-        row, up, down = first_row + sender, zero, zero
+        row, up, down, hebbian = first_row + sender, zero, zero, zero
         their_tile = sender // width
         for item in range(plan[k.ITEMS]):
             s, theirs = state[item, tile], singles[item, path[k.FIRST] + their_tile]
@@ -81,10 +82,13 @@ def learn(
             change = weight_change(s[v.LrnUsed], trace)
             change = np.where(syn > settings[k.SYN_THRESHOLD], change, 0.0)
             up, down = up + np.maximum(change, 0.0), down + np.minimum(change, 0.0)
+            if p[k.HEBBIAN] > 0:
+                x = np.minimum(zero + theirs[v.CaD, sender - their_tile * width], 1.0)
+                hebbian = hebbian + cpca(x, s[v.CaD], synapses[v.LWt, row])
         dwt = zero
-        if np.max(up - down) > 0:
+        if (np.max(up - down) > 0) | (p[k.HEBBIAN] > 0):
             lwt = synapses[v.LWt, row] if p[k.SOFT_BOUND] > 0 else zero + 0.5
-            dwt = soft_bound(up, down, lwt) * settings[k.LRATE] * rate
+            dwt = (soft_bound(up, down, lwt) + p[k.HEBBIAN] * hebbian) * settings[k.LRATE] * rate
             dwt = np.where(synapses[v.SWt, row] != 0, dwt, 0.0)
             if settings[k.SUB_MEAN] > 0:
                 total, count = total + dwt, count + np.float32(dwt != 0)

@@ -1,6 +1,21 @@
 """The notebooks' explorers. Each is named after the function that does its science."""
 
 from kinase_nb.widgets.bins_page import bin_comparison, rate_sweep
+from kinase_nb.widgets.competition_page import (
+    bcm_curve,
+    dark_rearing,
+    lines,
+    oriented_fields,
+    som_unfolding,
+)
+from kinase_nb.widgets.correlations_page import conditional_weights, principal_axes, three_inputs
+from kinase_nb.widgets.errors_page import (
+    hebbian_share,
+    phase_gradient,
+    rule_comparison,
+    three_tasks,
+    vanishing_gradients,
+)
 from kinase_nb.widgets.explorer import Explorer
 from kinase_nb.widgets.kinase_page import (
     calcium_response,
@@ -23,25 +38,38 @@ from kinase_nb.widgets.training_page import compare, feedback_demo
 
 __all__ = [
     "Explorer",
+    "bcm_curve",
     "bin_comparison",
     "calcium_curve",
     "calcium_response",
     "cascade_response",
     "compare",
+    "conditional_weights",
+    "dark_rearing",
     "eligibility_traces",
     "feedback_demo",
+    "hebbian_share",
     "jang_protocol",
     "learning_moment",
+    "lines",
     "network_lab",
+    "oriented_fields",
     "peak_detectors",
+    "phase_gradient",
     "pooled_timing",
+    "principal_axes",
     "rate_map",
     "rate_sweep",
     "rlrate_curves",
+    "rule_comparison",
     "show_source",
+    "som_unfolding",
     "spike_lag",
     "spiking_trial",
     "temporal_derivative",
+    "three_inputs",
+    "three_tasks",
     "two_trials",
+    "vanishing_gradients",
     "weight_walk",
 ]

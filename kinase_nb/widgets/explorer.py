@@ -42,14 +42,15 @@ class Explorer:
         panels: Sequence[Panel],
         view: Callable[[Any, Mapping[str, Any]], View],
         height: int = 250,
-        spiking: bool = False,
+        digest: bool = True,
         fixed: Mapping[str, Any] | None = None,
     ) -> None:
         """``fixed`` holds arguments that have no control.
 
-        With ``spiking`` the saved output has no digest, since spike times depend on rounding.
+        Without ``digest`` the saved output has none: for runs in which rounding, which differs
+        from one CPU to the next, decides who spikes or wins.
         """
-        self._spiking, self._fixed = spiking, fixed or {}
+        self._digest, self._fixed = digest, fixed or {}
         self.function, self.controls, self.panels, self._view = function, controls, panels, view
         self.pane = Pane(panels, height)
         self.buttons: dict[str, Any] = {}
@@ -141,7 +142,9 @@ class Explorer:
 
     def _code(self, values: Mapping[str, Any]) -> str:
         name = self.function.__name__
-        arguments = ", ".join(f"{key}={value!r}" for key, value in values.items())
+        arguments = ", ".join(
+            f"{key}={getattr(x, '__name__', repr(x))}" for key, x in values.items()
+        )
         return f"{'kn' if name in kn.__all__ else 'kn.experiments'}.{name}({arguments})"
 
     def __repr__(self) -> str:
@@ -156,5 +159,5 @@ class Explorer:
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
         """A running notebook shows the widget; a saved one shows the picture."""
         picture = b64encode(still.render(self.panels, self.data, self._shown)).decode()
-        text = self.code if self._spiking else repr(self)
+        text = repr(self) if self._digest else self.code
         return {**self.widget._repr_mimebundle_(), "image/png": picture, "text/plain": text}

@@ -95,7 +95,7 @@ class Lab(Explorer):
             },
         }
         controls = {name: x for box in self._boxes.values() for name, x in box.items()}
-        super().__init__(LabRun, controls, {}, [], self._describe, _HEIGHT, spiking=True)
+        super().__init__(LabRun, controls, {}, [], self._describe, _HEIGHT, digest=False)
 
     def _start(self) -> None:
         reset, self._button_row.children = self._button_row.children, ()

@@ -74,7 +74,7 @@ def two_trials() -> Explorer:
         Panel("Voltage", time, Axis("Voltage (mV)", -80, 0), voltage),
         Panel("Calcium and the kinases", time, Axis("Level (a.u.)", 0, 1.2), calcium),
     ]
-    return Explorer(kn.experiments.two_trials, controls, presets, panels, view, spiking=True)
+    return Explorer(kn.experiments.two_trials, controls, presets, panels, view, digest=False)
 
 
 def calcium_curve() -> Explorer:
@@ -111,7 +111,7 @@ def calcium_curve() -> Explorer:
         Panel("Calcium", x, Axis("Mean Ca (a.u.)", -0.25, 1), calcium),
         Panel("Firing", x, Axis("Rate (Hz)", 0, 180), rate),
     ]
-    return Explorer(kn.experiments.calcium_curve, controls, presets, panels, view, spiking=True)
+    return Explorer(kn.experiments.calcium_curve, controls, presets, panels, view, digest=False)
 
 
 def peak_detectors() -> Explorer:
@@ -158,4 +158,4 @@ def peak_detectors() -> Explorer:
         Panel("The page's two peaks", TIME, share, peaks),
         Panel("The moment of learning", TIME, share, moments),
     ]
-    return Explorer(kn.experiments.peak_detectors, controls, presets, panels, view, spiking=True)
+    return Explorer(kn.experiments.peak_detectors, controls, presets, panels, view, digest=False)

@@ -68,7 +68,7 @@ def feedback_demo() -> Runner:
         marks = [mark for name, color in pairs for mark in banded(f"{key}, {name}", name, color)]
         panels.append(Panel(title, trials, y, marks))
     demo = kn.experiments.feedback_demo
-    return Runner(demo, controls, {}, panels, view, height=210, spiking=True, preview={"seeds": 1})
+    return Runner(demo, controls, {}, panels, view, height=210, digest=False, preview={"seeds": 1})
 
 
 def compare(question: str = "stabilisers") -> Runner:
@@ -120,7 +120,7 @@ def compare(question: str = "stabilisers") -> Runner:
         {},
         [first, second],
         view,
-        spiking=True,
+        digest=False,
         fixed={"question": question},
         preview={"seeds": 1},
     )

@@ -1,0 +1,1 @@
+"""Rate units that learn one sample at a time: the engine of ``kn.rules``, and RateNetwork."""

@@ -1,0 +1,64 @@
+"""An explorer of a training run: a slider moves through it, and Play draws it as it goes."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import kinase_nb as kn
+from kinase_nb.widgets.controls import slider
+from kinase_nb.widgets.explorer import Explorer
+
+_STRIDE, _FRAME_SECONDS = 2, 0.06  # per cent of the run in a frame; so Play takes three seconds
+
+
+def frame_at(values: Mapping[str, Any], frames: int) -> int:
+    """The frame that the slider stands at."""
+    return round(values["done"] / 100 * (frames - 1))
+
+
+class Movie(Explorer):
+    """The function returns the whole run. The control ``done`` is not one of its arguments."""
+
+    def __init__(
+        self, function: Callable[..., Any], controls: Mapping[str, Any], *args: Any, **kwargs: Any
+    ) -> None:
+        self.task: asyncio.Task[None] | None = None
+        self._token, self._arguments = object(), dict[str, Any]()
+        done = slider("Training done (%)", 100, 0, 100, _STRIDE)
+        super().__init__(function, {**controls, "done": done}, *args, **kwargs)
+
+    def _start(self) -> None:
+        presets, self._button_row.children = self._button_row.children, ()
+        self._add_button("Play", self.play).button_style = "primary"
+        self._button_row.children += presets
+        super()._start()
+
+    def _code(self, values: Mapping[str, Any]) -> str:
+        return super()._code({name: x for name, x in values.items() if name != "done"})
+
+    def _compute(self, values: Mapping[str, Any]) -> None:
+        arguments = {name: x for name, x in values.items() if name != "done"}
+        with kn.backends.without_waiting():
+            result = self.result if arguments == self._arguments else self.function(**arguments)
+        self._show(result, values)
+        self._arguments = arguments
+
+    def _changed(self) -> None:
+        self._token = object()  # any move by the reader stops Play
+        super()._changed()
+
+    def play(self) -> None:
+        """Run the slider from start to end."""
+        self._token = object()
+        with self._showing_errors():
+            self.task = asyncio.get_running_loop().create_task(self._play(self._token))
+
+    async def _play(self, token: object) -> None:
+        with self._showing_errors():
+            for done in range(0, 101, _STRIDE):
+                if token is not self._token:
+                    return
+                with self._quietly():
+                    self.controls["done"].value = done
+                self._compute(self.values)
+                await asyncio.sleep(_FRAME_SECONDS)
