@@ -9,13 +9,13 @@ import kinase_nb as kn
 from benchmarks.timing import header, once, row, show, timed
 from tests import plain_rules as plain
 
-# (units, inputs, steps): as in the notebook; then with 100 times the weights, in two ways.
-LINEAR = (1, 2, 3000), (1, 200, 3000), (10, 20, 3000), (1, 6400, 300)
+# (units, inputs, steps): as in the notebook; then with 100 times the weights, or far more.
+LINEAR = (1, 2, 3000), (1, 200, 3000), (10, 20, 3000), (1, 6400, 3000)
 COMPETING = (20, 25, 1350), (200, 250, 1350), (20, 2500, 1350)
 SIZES = {
     plain.hebb: LINEAR,
     plain.oja: LINEAR,
-    plain.sanger: ((2, 2, 3000), (2, 200, 3000), (20, 20, 3000), (3, 6400, 300)),
+    plain.sanger: ((2, 2, 3000), (2, 200, 3000), (20, 20, 3000), (3, 6400, 1000)),
     plain.bcm: ((1, 4, 30_000), (1, 400, 30_000), (10, 40, 30_000)),
     plain.cpca: COMPETING,
     plain.hard: COMPETING,
@@ -30,7 +30,7 @@ def against_loops():
     for loop, sizes in SIZES.items():
         cells = []
         for units, inputs, steps in sizes:
-            x = rng.random((min(steps, 1000), inputs)) / inputs**0.5
+            x = rng.random((45 if sizes is COMPETING else min(steps, 1000), inputs)) / inputs**0.5
             w, samples = rng.random((units, inputs)) / inputs, x[np.arange(steps) % len(x)]
             rule = plain.estimators(kn.rules, units)[loop]
             rule.set_params(learning_rate=1e-3, n_steps=steps, random_state=0, progress=False)
@@ -82,14 +82,13 @@ def against_minisom():
         )
 
     ours(0)
-    falling = {"sigma_decay_function": "inverse_decay_to_one"}
     for label, run in {
-        "ours": ours,
-        "MiniSom, its defaults": theirs,
+        "ours, defaults": ours,
         "MiniSom, sigma 3": partial(theirs, sigma=3),
-        "MiniSom, sigma 10 falling to 1": partial(theirs, sigma=10, **falling),
-        "ours, sigma 3": partial(ours, sigma=3),
-        "ours, sigma 1": partial(ours, sigma=1),
+        "ours, sigma 5 to 0.2, rate to 0.3": partial(
+            ours, sigma=5, final_sigma=0.2, final_learning_rate=0.3
+        ),
+        "MiniSom, defaults": theirs,
     }.items():
         seconds, quantisation, topographic = np.median([run(seed) for seed in range(5)], axis=0)
         row(label, show(seconds), f"{quantisation:.3f}", f"{topographic:.3f}")

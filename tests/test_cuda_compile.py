@@ -79,13 +79,18 @@ def own_rule(backend, dtype):
     kn.rules.Custom(every_operation, n_steps=1, backend=backend).fit(np.eye(3))
 
 
-@pytest.mark.parametrize(
-    ("job", "whole_grid"), [("Network", True), *((x, False) for x in (*doctor.TEAM_JOBS, "own"))]
-)
+def wide_unit(backend, dtype):
+    kn.rules.Oja(n_steps=1, backend=backend).fit(np.eye(64))
+
+
+JOBS = {x: doctor.jobs()[x] for x in doctor.TEAM_JOBS} | {"own rule": own_rule, "wide": wide_unit}
+
+
+@pytest.mark.parametrize(("job", "whole_grid"), [("Network", True), *((x, False) for x in JOBS)])
 def test_team_kernel_compiles_for_sm_90(job, whole_grid):
     from kinase_nb.backends.cupy_backend import team_entry_point
 
-    kernel, tiled, plain = kernels.team_launch(doctor.jobs().get(job, own_rule))
+    kernel, tiled, plain = kernels.team_launch(JOBS[job])
     args = np.int64(0), np.int64(1), *(np.moveaxis(x, -1, 0) for x in tiled), *plain
     result = to_cuda(team_entry_point(kernel, len(tiled), whole_grid), args)
     report = build(result.code)

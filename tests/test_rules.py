@@ -86,6 +86,16 @@ def test_each_rule_equals_a_plain_loop(backend, loop, units):
     assert_allclose(rule.fit(X).components_, w, rtol=1e-4, atol=1e-6)
 
 
+@pytest.mark.parametrize("inputs", [64, 131])
+@pytest.mark.parametrize("loop", [plain_rules.hebb, plain_rules.oja, plain_rules.bcm])
+def test_one_wide_unit_equals_a_plain_loop(backend, loop, inputs):
+    x, w = np.split(np.random.default_rng(1).random((21, inputs)) / 5, [20])
+    rule = plain_rules.estimators(rules, 1)[loop]
+    rule.set_params(init=w.copy(), learning_rate=0.002, record_every=10, backend=backend)
+    loop(w, x, 0.002)
+    assert_allclose([rule.partial_fit(x).components_, rule.history_[2]], [w, w], rtol=1e-5)
+
+
 def test_an_own_rule_means_the_same_compiled(backend):
     w, theta = np.full(41, 0.02), 0.25
     rule = rules.Custom(

@@ -150,6 +150,9 @@ class NumbaBackend(Backend):
             for group in range(groups)
             for rank in range(workers)
         ]
+        if len(parts) == 1:
+            run_teams(*parts[0], *args)
+            return
         # Threads of its own: a worker left in a shared pool's queue would keep its team waiting.
         with ThreadPoolExecutor(len(parts), "kinase_nb") as pool:
             others = [pool.submit(run_teams, *part, *args) for part in parts[1:]]

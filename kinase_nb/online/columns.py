@@ -33,7 +33,8 @@ ALONE, IN_ORDER, TOGETHER = range(3)  # of SHARING: whose part of the input is t
     BY_DISTANCE,
     ADAPTIVE,
     GRID_COLUMNS,
-) = PLAN = range(12)
+    ACROSS,
+) = PLAN = range(13)
 
 # A row for each run. A FALL is the logarithm of the last value over the first.
 RATE, RATE_FALL, WIDTH, WIDTH_FALL, WINNERS, SHARPNESS, FAIRNESS, TAU = SETTINGS = range(8)

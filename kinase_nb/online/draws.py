@@ -4,6 +4,7 @@ A draw is a SplitMix64 hash (Steele, Lea and Flood, 2014) of the seed and a coun
 take ten times as many array operations, and a short run is over in about as long.
 """
 
+import math
 from functools import lru_cache
 from typing import Any
 
@@ -35,13 +36,14 @@ def seed_array(name: str, seeds: Any) -> Array:
 
 
 def _words(xp: Any, seeds: Array, stream: int, count: int) -> Array:
-    keys = xp.asarray(_mix(seeds * _GAMMA + np.uint64(1 + stream)))
-    return _mix(keys[:, None] + xp.arange(1, count + 1, dtype=np.uint64) * _GAMMA)
+    # Each seed and stream starts the generator at a far-off point of its own.
+    keys = xp.asarray(seeds)[:, None] * _ROUNDS[0][1] + np.uint64(stream << 56)
+    return _mix(keys + xp.arange(1, count + 1, dtype=np.uint64) * _GAMMA)
 
 
 def uniform(xp: Any, seeds: Array, stream: int, shape: tuple[int, ...]) -> Array:
     """(seed, *shape), in float32 from 0 up to 1."""
-    words = _words(xp, seeds, stream, int(np.prod(shape))) >> 40
+    words = _words(xp, seeds, stream, math.prod(shape)) >> 40
     return (words.astype(np.float32) * np.float32(2.0**-24)).reshape(len(seeds), *shape)
 
 

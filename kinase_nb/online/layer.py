@@ -18,6 +18,7 @@ from kinase_nb.online.tiling import tile, untile
 from kinase_nb.progress import Progress, pieces
 
 _TOO_LARGE = 1e12  # for a weight that is not kept in bounds by DOUBLINGS
+_WIDE = 64  # inputs
 _NEVER = 2**62
 
 
@@ -65,6 +66,29 @@ def new_state(xp: Any, recipe: Recipe, weights: Array) -> Array:
     return state
 
 
+def _by_lane(backend: Backend, values: Array, width: int) -> Array:
+    """(…, input) as (…, row, lane)."""
+    *leading, inputs = values.shape
+    if inputs % width:
+        padded = backend.xp.zeros((*leading, inputs + -inputs % width), np.float32)
+        padded[..., :inputs] = values
+        values = padded
+    return values.reshape(*leading, -1, width)
+
+
+def _as_units(backend: Backend, state: Array, width: int) -> Array:
+    """One unit as ``width`` units, each with the same state and a share of its weights."""
+    weights = _by_lane(backend, state[:, 0, k.WEIGHTS :], width).swapaxes(1, 2)
+    parts = backend.xp.empty((len(state), width, k.WEIGHTS + weights.shape[2]), np.float32)
+    parts[..., : k.WEIGHTS], parts[..., k.WEIGHTS :] = state[..., : k.WEIGHTS], weights
+    return parts
+
+
+def _as_one(parts: Array, inputs: int) -> Array:
+    weights = parts[..., k.WEIGHTS :].swapaxes(-1, -2).reshape(*parts.shape[:-2], 1, -1)
+    return np.concatenate([parts[..., :1, : k.WEIGHTS], weights[..., :inputs]], axis=-1)
+
+
 def train(
     backend: Backend,
     recipe: Recipe,
@@ -86,32 +110,46 @@ def train(
     (runs, units, rows), (samples, inputs) = state.shape, data.shape
     kernel = kernel_with(recipe.own) if recipe.own else layer_kernel
     width, every = backend.tile_for(units), record_every or _NEVER
-    tiled = tile(backend, backend.asarray(state), width, rows + inputs)
-    activities = np.zeros((2, units)) if given is None else given
-    fixed = tile(backend, backend.asarray(activities[..., None], np.float32), width)
-    data, settings = backend.asarray(data, np.float32), backend.asarray(settings, np.float32)
-    labels, tiles = draws.labels(backend.xp, seeds, samples, shuffle), tiled.shape[1]
-    how = recipe.rule, recipe.response, recipe.sharing, recipe.by_distance, recipe.adaptive
+    frames = [np.zeros((runs, 0, units, rows), np.float32)]
+    state, data, settings = (backend.asarray(x, np.float32) for x in (state, data, settings))
+    # One wide unit would leave all lanes but one idle, so it lies across them instead.
+    across = units == 1 and inputs >= _WIDE and recipe.response <= k.RECTIFIED and not recipe.own
+    if across:
+        width = backend.tile_for(inputs)
+        state, data = _as_units(backend, state, width), _by_lane(backend, data, width)
+        _, units, rows = state.shape
 
-    step_operations = 10 * runs * tiles * max(width, 16) * (inputs + 20)
+    def fetched(tiles: Array) -> Array:
+        parts = to_host(untile(tiles, units))
+        return _as_one(parts, inputs) if across else parts
+
+    tiled = tile(backend, state, width, 2 * rows - k.WEIGHTS)
+    fixed = tiled  # never read
+    if given is not None:
+        fixed = tile(backend, backend.asarray(given[..., None], np.float32), width)
+    labels, tiles = draws.labels(backend.xp, seeds, samples, shuffle), tiled.shape[1]
+    how = [recipe.rule, recipe.response, recipe.sharing, recipe.by_distance, recipe.adaptive]
+    how += [recipe.grid_columns, across]
+
+    step_operations = 10 * runs * tiles * max(width, 16) * (rows + 10)
     size = backend.piece_operations // step_operations
     size = min(size, 2**20, every * backend.piece_bytes // (4 * runs * tiles * rows * width))
-    frames = [np.zeros((runs, 0, units, rows), np.float32)]
     for piece in pieces(len(steps), max(1, int(size)), progress, "Training"):
         start, stop = steps.start + piece.start, steps.start + piece.stop
         count = stop // every - start // every
         tape = backend.empty((runs, max(count, 1), tiles, rows, width), np.float32)
-        plan = [start, stop - start, horizon, every, tiles, inputs, *how, recipe.grid_columns]
+        plan = [start, stop - start, horizon, every, tiles, data.shape[1], *how]
         order = draws.passes(samples, piece.start, stop - start, shuffle)
-        plain = data, backend.asarray(plan, np.int64), settings, backend.asarray(order), labels
+        plain = backend.asarray(plan, np.int64), settings, backend.asarray(order), labels
+        arrays = tiled, tape, fixed, data, *plain
         with explained(recipe.own):
-            backend.run_teams(kernel, runs, 1, (tiled, tape, fixed), plain)
-        state = to_host(untile(tiled[:, :, :rows], units))
+            backend.run_teams(kernel, runs, 1, arrays[: 3 + across], arrays[3 + across :])
+        state = fetched(tiled[:, :, :rows])
         if not np.abs(state[..., k.WEIGHTS :]).max() < _TOO_LARGE ** (1 + (recipe.rule == k.HEBB)):
             error = DivergenceError()
             largest = np.abs(state[..., k.WEIGHTS :]).max(axis=(1, 2))
             error.run, error.step = int(np.nan_to_num(largest, nan=np.inf).argmax()), stop
             raise error
         if count:
-            frames.append(to_host(untile(tape, units)))
+            frames.append(fetched(tape))
     return state, np.concatenate(frames, axis=1)

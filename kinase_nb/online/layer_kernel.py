@@ -1,4 +1,7 @@
-"""The team kernel for one layer of rate units: a team is a run, and a lane a unit."""
+"""The team kernel for one layer of rate units: a team is a run, and a lane a unit.
+
+With ACROSS there is one unit, and its inputs are spread over the lanes. Then ``data`` is tiled too.
+"""
 
 import numpy as np
 
@@ -27,11 +30,14 @@ def update(rule: Value, x: Value, y: Value, w: Value, theta: Value) -> Value:
 
 def _closeness(unit: Tiles, x: Array, inputs: Value) -> Value:
     """−½‖x − w‖², which ranks units as x·w would if all were of one length."""
-    total = 0 * unit[k.NUMBER]
-    for i in range(inputs):
-        gap = unit[k.WEIGHTS + i] - x[i]
-        total = total + gap * gap
-    return -0.5 * total
+    even, odd = 0 * unit[k.NUMBER], 0 * unit[k.NUMBER]  # two sums hide the wait for each other
+    for i in range(1, inputs, 2):
+        a, b = unit[k.WEIGHTS + i - 1] - x[i - 1], unit[k.WEIGHTS + i] - x[i]
+        even, odd = even + a * a, odd + b * b
+    if inputs % 2 == 1:
+        a = unit[k.WEIGHTS + inputs - 1] - x[inputs - 1]
+        even = even + a * a
+    return -0.5 * (even + odd)
 
 
 def _compete(units: Tiles, plan: Array, p: Array, width: Value) -> None:
@@ -43,8 +49,10 @@ def _compete(units: Tiles, plan: Array, p: Array, width: Value) -> None:
         units[tile, k.ACTIVITY] = 0.0
     for _ in range(np.int64(p[k.WINNERS])):
         best, winner = take_largest(units, 0 * tiles, tiles, k.NET, k.NUMBER)
-        row = (np.int64(winner) - 1) // plan[k.GRID_COLUMNS]
-        column = np.int64(winner) - 1 - row * plan[k.GRID_COLUMNS]
+        row, column = 0 * tiles, 0 * tiles
+        if plan[k.RESPONSE] == k.MAP:
+            row = (np.int64(winner) - 1) // plan[k.GRID_COLUMNS]
+            column = np.int64(winner) - 1 - row * plan[k.GRID_COLUMNS]
         total = zero
         for tile in range(tiles):
             unit = units[tile]
@@ -146,6 +154,8 @@ def layer_kernel(
                 unit[k.NET] = _closeness(unit, x, inputs)
             else:
                 unit[k.NET] = weighted_sum(unit, k.WEIGHTS, x, 0 * inputs, inputs)
+            if plan[k.ACROSS] > 0:
+                unit[k.NET] = np.sum(unit[k.NET])
             unit[k.ACTIVITY] = unit[k.NET]
             if response == k.RECTIFIED:
                 unit[k.ACTIVITY] = np.maximum(unit[k.NET], 0.0)
@@ -176,6 +186,8 @@ def layer_kernel(
                 else:
                     unit[k.WEIGHTS + i] = w + rate * change
             if adaptive:
+                if plan[k.ACROSS] > 0:
+                    size = zero + np.sum(size)
                 _take_even_step(unit, inputs, size, rate, done)
             if rule == k.HEBB:
                 _rescale(unit, inputs)

@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.linalg.blas import dnrm2
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -22,10 +23,17 @@ from kinase_nb.progress import Progress
 _LONGEST = 100  # log10 of the length at which growing weights are held in ``components_``
 
 
-def spread(x: Array) -> float:
-    """The root mean square length of the rows, or 1 if that is 0. It cannot overflow."""
-    largest = max(x.max(), -x.min())
-    return float(largest * np.linalg.norm(x / largest) / math.sqrt(len(x))) if largest else 1.0
+def _blocks(x: Array) -> list[slice]:
+    """Of rows, small enough for a temporary to stay in cache."""
+    step = max(1, 2**15 // x.shape[1])
+    return [slice(first, first + step) for first in range(0, len(x), step)]
+
+
+def spread(x: Array, offset: Any = 0) -> float:
+    """The root mean square distance of the rows from ``offset``, or 1 if that is 0."""
+    # nrm2 scales as it sums, so data of any size neither overflow nor vanish.
+    lengths = [dnrm2((x[rows] - offset).ravel()) for rows in _blocks(x)]
+    return math.hypot(*lengths) / math.sqrt(len(x)) or 1.0
 
 
 def falling(name: str, first: Any, last: Any, low: float) -> tuple[float, float]:
@@ -161,11 +169,15 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     ) -> tuple[Array, Array, Array]:
         """Each variant from each seed. Returns the states, their frames, and the frames' steps."""
         recipe, variants = self._recipe(given), variants or [self]
-        settings = np.repeat([rule._settings(recipe) for rule in variants], len(seeds), axis=0)
+        settings = np.array([x._settings(recipe) for x in variants]).repeat(len(seeds), axis=0)
         every = self.record_every
         count = 0 if every is None else 1 + len(steps) // checks.whole("record_every", every)
-        seeds, data = np.tile(seeds, len(variants)), (x - self._offset) / self._scale
-        data = checks.within("X", data, -1e18, 1e18).astype(np.float32)
+        seeds, data = np.concatenate([seeds] * len(variants)), np.empty(x.shape, np.float32)
+        with np.errstate(over="ignore"):  # it is reported as divergence
+            for rows in _blocks(x):
+                np.multiply(
+                    x[rows] - self._offset, 1 / self._scale, data[rows], casting="same_kind"
+                )
         backend = layer.backend_for(self.backend, recipe, len(seeds), data.shape, count)
         if state is None:
             state = layer.new_state(
@@ -194,7 +206,7 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         except DivergenceError as error:
             rule = variants[error.run * len(variants) // len(seeds)]
             error.args = (
-                f"{type(self).__name__} diverged within {error.step:,} steps: {rule._advice(data)}",
+                f"{type(self).__name__} diverged within {error.step:,} steps: {rule._advice(x - self._offset)}",
             )
             raise
         marks = (
@@ -205,7 +217,7 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         if every and not steps.start:
             frames, marks = (
                 np.concatenate([to_host(state)[:, None], frames], axis=1),
-                np.r_[0, marks],
+                np.append(0, marks),
             )
         return last, frames, marks
 
@@ -228,7 +240,7 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         before = dict(vars(self))
         try:
             first = whole or not hasattr(self, "components_")
-            x = validate_data(self, X, dtype=np.float64, reset=first)
+            x = self._checked(X, reset=first)
             given = self._given(y, len(x), first)
             if first:
                 self._offset, self._scale = self._frame(x)
@@ -276,4 +288,12 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _rows(self, X: Any) -> Array:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False)
+        return self._checked(X, reset=False)
+
+    def _checked(self, X: Any, reset: bool) -> Array:
+        # scikit-learn's search for data frames takes as long as a thousand steps of training.
+        plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size
+        if plain and reset and "feature_names_in_" not in vars(self) and np.isfinite(X).all():
+            self.n_features_in_ = X.shape[1]
+            return X
+        return validate_data(self, X, dtype=np.float64, reset=reset)

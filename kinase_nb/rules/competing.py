@@ -23,8 +23,8 @@ class _Competing(Rule):
 
     def _frame(self, x: Array) -> tuple[Array, float]:
         """Distances do not care about the offset, nor the winner about the scale."""
-        mean = x.mean(axis=0) * self._by_distance
-        return mean, spread(x - mean if len(x) > 1 else x)
+        mean = x.mean(axis=0) if self._by_distance else np.zeros(x.shape[1])
+        return mean, spread(x, mean * (len(x) > 1))
 
     def _usual_init(self, inputs: int) -> Any:
         return "samples"
@@ -146,7 +146,7 @@ class SOM(_Competing):
     shape: tuple[int, int] = (10, 10)
     _: KW_ONLY
     sigma: float | None = None
-    final_sigma: float = 0.5
+    final_sigma: float = 0.75
 
     _usual_steps, _usual_rates = 20_000, (0.5, 0.1)
 

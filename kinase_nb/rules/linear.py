@@ -25,9 +25,9 @@ class _Linear(Rule):
 
     def _frame(self, x: Array) -> tuple[Array, float]:
         self._seen = len(x)
-        mean = x.mean(axis=0) * checks.switch("center", self.center)
+        mean = x.mean(axis=0) if checks.switch("center", self.center) else np.zeros(x.shape[1])
         # A single row has no spread about its mean, but says something about the scale.
-        return mean, spread(x - mean if len(x) > 1 else x) if self._auto else 1.0
+        return mean, spread(x, mean * (len(x) > 1)) if self._auto else 1.0
 
     def _follow(self, x: Array) -> None:
         self._seen += len(x)

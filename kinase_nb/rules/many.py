@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Annotated, Any
 
-import numpy as np
 from sklearn.base import clone
-from sklearn.utils.validation import validate_data
 
 from kinase_nb import checks
 from kinase_nb.arrays import Array
@@ -53,7 +51,7 @@ def fit_many(
         for values in product(*grid.values())
     ]
     first = variants[0]
-    x = validate_data(first, X, dtype=np.float64)
+    x = first._checked(X, reset=True)
     given, frame = first._given(y, len(x), first=True), first._frame(x)
     for variant in variants:
         variant._offset, variant._scale = frame
