@@ -1,4 +1,4 @@
-"""Python's share of each move of a control, with only the network's kernel compiled."""
+"""Python's share of each move of a control, as in a notebook."""
 
 import multiprocessing
 import statistics
@@ -15,10 +15,12 @@ def measure():
         explorer, times = getattr(widgets, name)(), []
         for key, control in explorer.controls.items():
             for value in stops(control):
-                move = partial(explorer.set, **{key: value})
-                times.append(statistics.median(once(move)[0] for _ in range(5)))
-                assert not explorer.error
-            explorer.reset()
+                move, laps = partial(explorer.set, **{key: value}), []
+                for _ in range(5):
+                    laps.append(once(move)[0])
+                    assert not explorer.error
+                    explorer.reset()
+                times.append(statistics.median(laps))
         row(name, show(statistics.median(times)), show(max(times)))
 
 

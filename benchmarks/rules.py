@@ -57,7 +57,8 @@ def against_loops():
                 )
             )
             cells.append(
-                f"{'–'.join(map(str, sizes))}, {len(samples):,}: {show(ours)} ({theirs / ours:.1f}x)"
+                f"{'–'.join(map(str, sizes))}, {len(samples):,}: "
+                f"{show(ours)} ({theirs / ours:.1f}x)"
             )
         row(rule, "; ".join(cells))
 

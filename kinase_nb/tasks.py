@@ -86,7 +86,7 @@ def associator(difficulty: str = "easy") -> Patterns:
 
 
 def lines(at_once: int = 2) -> Patterns:
-    """Every choice of so many of a 5 × 5 grid's five rows and five columns. The target names them."""
+    """Every choice of so many of a 5 × 5 grid's rows and columns. The target names them."""
     chosen = list(combinations(range(10), checks.whole("at_once", at_once, 1, 10)))
     which = np.eye(10)[np.array(chosen)].sum(axis=1)
     return Patterns(np.maximum(which[:, :5, None], which[:, None, 5:]), which)

@@ -1,4 +1,4 @@
-"""The Hebbian page's claims, and the other pages' on rate networks. Seeds are not the notebooks'."""
+"""The Hebbian page's claims, and others on rate networks, with seeds that no notebook uses."""
 
 import numpy as np
 import pytest
@@ -88,7 +88,7 @@ def test_hb6_a_little_hebb_regularises_chl():
 
 
 def test_hb7_a_hebbian_term_helps_the_spiking_network_on_one_task_and_harms_it_on_another():
-    run = experiments.hebbian_share("spiking", 8, first_seed=100, progress=False)
+    run = experiments.hebbian_share("spiking", 20, first_seed=100, progress=False)
     errors = run.held_out.mean(axis=1)
     assert errors[3:].mean() < 0.05 < errors[:2].mean()
     setup = experiments.SETUPS["distractors"]

@@ -165,7 +165,7 @@ def test_path_scales():
 @pytest.mark.parametrize("patterns", ["Axon's", "ours"])
 def test_learning_ra25(backend, patterns):
     if backend == "numpy" and not os.environ.get("KINASE_NB_TEST_SLOW"):
-        pytest.skip("takes 12 minutes on NumPy; set KINASE_NB_TEST_SLOW=1")
+        pytest.skip("takes 10 minutes on NumPy; set KINASE_NB_TEST_SLOW=1")
     task = kn.tasks.ra25()
     if patterns == "Axon's":
         if not (folder := os.environ.get("KINASE_NB_SHARED")):

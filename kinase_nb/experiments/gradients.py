@@ -49,13 +49,14 @@ def vanishing_gradients(
         np.random.default_rng(checks.whole("seed", seed, 0)),
         (3 * checks.number("variance", variance, 1e-4, 1)) ** 0.5,
     )
-    x, target = rng.random((2, 1, 100))
+    x, noise = rng.random((2, 1, 100))
     sizes, size = [100] * (2 + checks.whole("layers", layers, 1, 16)), {}
     kinds: tuple[Any, ...] = "logistic", "relu"
     for kind in kinds:
         net = RateNetwork(
             sizes, "backprop", activation=kind, weights=(-reach, reach), seed=seed, backend=backend
         )
+        target = np.clip(net.predict(x) + 0.1 * (noise - 0.5), 0, 1)
         lengths = np.linalg.norm(net.phases(x, target).delta[1:-1], axis=(1, 2))
         size[kind] = lengths / lengths[-1]
     return VanishingGradients(size)

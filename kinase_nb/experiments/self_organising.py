@@ -81,7 +81,7 @@ def lines(
     seed: int = 0,
     backend: BackendName = "auto",
 ) -> Lines:
-    """20 units see pairs of lines, for 30 passes. ``rule`` is "hard", "soft" or an update function."""
+    """20 units see pairs of lines, 30 times each. ``rule`` is "hard", "soft" or a function."""
     estimator: Any
     if callable(rule):
         estimator = kn.rules.Custom(rule, 20, winners=winners, center=False)
@@ -124,7 +124,7 @@ def patches(images: Sequence[Array], count: int = 20_000, seed: int = 0) -> Arra
 def _stock_patches(source: str) -> Array:
     from sklearn.datasets import load_sample_images
 
-    noise = np.random.default_rng(0).normal(size=(1, 500, 500))
+    noise = [np.random.default_rng(0).normal(size=(500, 500))]
     return patches(load_sample_images().images if source == "photographs" else noise)
 
 

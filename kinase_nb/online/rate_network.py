@@ -91,7 +91,8 @@ class RateNetwork:
             len(shape) > 1 or 0 in shape for shape in runs
         ):
             raise ValueError(
-                f"learning_rate, hebbian, feedback and seed must be numbers or sequences of one length, got shapes {shapes}"
+                "learning_rate, hebbian, feedback and seed must be numbers or sequences of one "
+                f"length, got shapes {shapes}"
             )
         self._runs: tuple[int, ...] = runs.pop() if runs else ()
         self._seeds, *values = np.broadcast_arrays(seeds, *values)
@@ -104,7 +105,7 @@ class RateNetwork:
         ranges = checks.within("weights", checks.array("weights", weights))
         if ranges.shape not in ((2,), (len(blocks), 2)):
             raise ValueError(
-                f"weights must be (low, high), or {len(blocks)} such pairs, got {weights}"
+                f"weights must be (low, high), or {len(blocks)} such pairs, got {ranges}"
             )
         self._bytes = 40 * len(self._seeds) * sum(a * (b + 32) for a, b in blocks)
         require_memory(f"{len(self._seeds):,} rate networks of sizes {self.sizes}", self._bytes)
@@ -129,7 +130,7 @@ class RateNetwork:
             raise ValueError(f"{name} must have {size} values in a row, got shape {table.shape}")
         return table.reshape(len(table), size)
 
-    def _launch(self, inputs: ArrayLike, targets: ArrayLike | None) -> "_Launch":
+    def _launch(self, inputs: ArrayLike, targets: ArrayLike | None, epochs: int) -> "_Launch":
         x = self._rows("inputs", inputs, self.sizes[0])
         y = self._rows(
             "targets",
@@ -140,7 +141,7 @@ class RateNetwork:
         )
         if len(x) != len(y):
             raise ValueError(f"inputs has {len(x):,} rows, but targets has {len(y):,}")
-        return _Launch(self, x, y)
+        return _Launch(self, x, y, epochs)
 
     def train(
         self,
@@ -155,7 +156,7 @@ class RateNetwork:
 
         The weights are recorded at the start and after every ``record_every`` epochs.
         """
-        launch, epochs = self._launch(inputs, targets), checks.whole("epochs", epochs)
+        launch = self._launch(inputs, targets, checks.whole("epochs", epochs))
         every = epochs if record_every is None else checks.whole("record_every", record_every)
         frames = [self.weights] * (record_every is not None)
         needed = len(frames) * (epochs // every) * self._bytes / 2 + 40 * epochs * len(self._seeds)
@@ -187,8 +188,8 @@ class RateNetwork:
         )
 
     def phases(self, inputs: ArrayLike, targets: ArrayLike | None) -> Phases:
-        """Both phases for each pattern, and the error that backpropagation finds. Nothing learns."""
-        launch = self._launch(inputs, targets)
+        """Both phases for each pattern, and backpropagation's error. Nothing learns."""
+        launch = self._launch(inputs, targets, 1)
         tape = launch.run(0, 1, learn=False)
         minus, plus, delta = (
             [self._shaped(tape[:, :, row, launch.units(n)]) for n in range(len(self.sizes))]
@@ -204,9 +205,9 @@ class RateNetwork:
 class _Launch:
     """A network's weights and some patterns, tiled on a back end."""
 
-    def __init__(self, net: RateNetwork, inputs: Array, targets: Array) -> None:
+    def __init__(self, net: RateNetwork, inputs: Array, targets: Array, epochs: int) -> None:
         self.net, self.count, runs, sizes = net, len(inputs), len(net._seeds), net.sizes
-        numpy_seconds = 5e-6 * runs * self.count * (net._rounds + 2) * sum(sizes)
+        numpy_seconds = 5e-6 * epochs * runs * self.count * (net._rounds + 2) * sum(sizes)
         self.backend: Backend = choose_for_teams(net.backend, 32 * runs, net._bytes, numpy_seconds)
         backend, self.width = self.backend, self.backend.tile_for(max(sizes[1:]))
         self.ends = list(accumulate((-(-n // self.width) for n in sizes), initial=0))

@@ -205,9 +205,8 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             )
         except DivergenceError as error:
             rule = variants[error.run * len(variants) // len(seeds)]
-            error.args = (
-                f"{type(self).__name__} diverged within {error.step:,} steps: {rule._advice(x - self._offset)}",
-            )
+            what = f"{type(self).__name__} diverged within {error.step:,} steps"
+            error.args = (f"{what}: {rule._advice(x - self._offset)}",)
             raise
         marks = (
             np.arange(steps.start // every + 1, steps.stop // every + 1) * every

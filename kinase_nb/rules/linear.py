@@ -183,4 +183,5 @@ class Custom(_Linear):
         return {k.WINNERS: winners, k.TAU: checks.tau("threshold_tau", self.threshold_tau)}
 
     def _advice(self, x: Array) -> str:
-        return f"nothing in the rule bounds the weights, or it is undefined for some values, or {super()._advice(x)}"
+        own = "nothing in the rule bounds the weights, or it is undefined for some values, or"
+        return f"{own} {super()._advice(x)}"

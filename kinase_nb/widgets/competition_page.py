@@ -18,8 +18,9 @@ _SIGMAS = [0.1, 0.5, 1, 2, 3, 5]
 
 
 def _sheet(fields: Array, columns: int) -> dict[str, Array]:
-    """(unit, row, column) as the cells of one picture, with a gap of 0 between the units."""
-    padded = np.pad(fields, ((0, 0), (0, 1), (0, 1)))
+    """(unit, row, column) as the cells of one picture, each unit scaled to its own largest."""
+    largest = np.abs(fields).max(axis=(1, 2), keepdims=True)
+    padded = np.pad(fields / largest, ((0, 0), (0, 1), (0, 1)))
     _, high, wide = padded.shape
     picture = padded.reshape(-1, columns, high, wide).swapaxes(1, 2).reshape(-1, columns * wide)
     y, x = np.indices(picture[:-1, :-1].shape)
@@ -86,10 +87,16 @@ def lines(update: Callable[..., Any] | None = None) -> Movie:
         now = frame_at(values, len(run.steps))
         scores = {name: getattr(run, name)[: now + 1] for name in ("steps", "unique", "covered")}
         readout = (
-            f"After {run.steps[now]:,} patterns, {run.covered[now]} of the 10 lines have a unit that "
-            f"matches them, and {run.unique[now]} have a winner of their own."
+            f"After {run.steps[now]:,} patterns, {run.covered[now]} of the 10 lines have a unit "
+            f"that matches them, and {run.unique[now]} have a winner of their own."
         )
-        return View({"weights": _sheet(run.weights[now], 5), "scores": scores}, readout)
+        unit, row, column = np.indices(run.weights[now].shape)
+        cells = {
+            "x": 6 * (unit % 5) + column,
+            "y": 22 - 6 * (unit // 5) - row,
+            "weight": run.weights[now],
+        }
+        return View({"weights": cells, "scores": scores}, readout)
 
     rules = {"hard: the winners learn": "hard", "soft: all, by a softmax": "soft"}
     controls = {
@@ -101,6 +108,7 @@ def lines(update: Callable[..., Any] | None = None) -> Movie:
     }
     presets: dict[str, dict[str, Any]] = {
         "One winner": {"winners": 1},
+        "Three": {"winners": 3},
         "No competition": {"winners": 20},
         "Soft": {"rule": "soft"},
     }
@@ -108,9 +116,15 @@ def lines(update: Callable[..., Any] | None = None) -> Movie:
         Mark("line", "scores", "steps", "covered", "matched by a unit", RED),
         Mark("dashes", "scores", "steps", "unique", "with a winner of their own", BLUE),
     ]
-    weights = [Mark("image", "weights", "x", "y", z="weight", hover=False)]
+    weights = [Mark("cells", "weights", "x", "y", z="weight", width=1, hover=False)]
     panels = [
-        Panel("The weights of the 20 units", _BLANK, _BLANK, weights, Axis("Weight", 0, 1)),
+        Panel(
+            "The weights of the 20 units",
+            Axis("", -1, 29),
+            Axis("", -1, 23),
+            weights,
+            Axis("Weight", 0, 1),
+        ),
         Panel("Lines found", Axis("Patterns seen", 0, 1350), Axis("Lines", 0, 10), scores),
     ]
     return Movie(kn.experiments.lines, controls, presets, panels, view, height=260, digest=False)
@@ -127,8 +141,8 @@ def oriented_fields() -> Movie:
             "scores": {k: x[: now + 1] for k, x in scores.items()},
         }
         readout = (
-            f"After {run.steps[now]:,} patches the fields are {run.oriented[now]:.2f} oriented, on a "
-            f"scale of 0 to 1. Neighbours differ by {run.neighbours[now]:.0f}°; chance is 45°."
+            f"After {run.steps[now]:,} patches the fields are {run.oriented[now]:.2f} oriented, "
+            f"from 0 to 1. Neighbours differ by {run.neighbours[now]:.0f}°; chance is 45°."
         )
         return View(tables, readout)
 
@@ -152,7 +166,7 @@ def oriented_fields() -> Movie:
             _BLANK,
             _BLANK,
             fields,
-            Axis("Dark – light", -0.15, 0.15, grows=False),
+            Axis("Dark – light", -1, 1),
         ),
         Panel(
             "Orientation and order", Axis("Patches seen", 0, 20_000), Axis("Score", 0, 1.2), scores
@@ -168,7 +182,10 @@ def bcm_curve() -> Explorer:
 
     def view(curve: Any, values: Mapping[str, Any]) -> View:
         tables = {"curve": vars(curve), "threshold": {"theta": [values["theta"]]}}
-        readout = f"The synapse weakens for y below {values['theta']:g}, by at most {-curve.change.min() + 0.0:.2f}, and strengthens above."
+        readout = (
+            f"The synapse weakens for y below {values['theta']:g}, by at most "
+            f"{abs(curve.change.min()):.2f}, and strengthens above."
+        )
         return View(tables, readout)
 
     controls = {
@@ -213,7 +230,10 @@ def dark_rearing() -> Movie:
             "dark_time": {"start": [LIGHT_STEPS], "end": [LIGHT_STEPS + DARK_STEPS]},
             "model": {"y": before.y, "normal": before.change, "dark": after.change},
         }
-        readout = f"Weakening turns into strengthening at y = {run.before:.1f} in the light, and at {run.after:.1f} just after it goes."
+        readout = (
+            f"Weakening turns into strengthening at y = {run.before:.1f} in the light, and at "
+            f"{run.after:.1f} just after it goes."
+        )
         return View(tables | published, readout)
 
     controls = {
@@ -256,6 +276,6 @@ def dark_rearing() -> Movie:
             Axis("y·(y − θ)", -6, 10, grows=False),
             model,
         ),
-        Panel("Rat visual cortex", hz, Axis("Change of the synapse (%)", -20, 30), data),
+        Panel("Rat visual cortex", hz, Axis("Change (%)", -20, 30), data),
     ]
     return Movie(kn.experiments.dark_rearing, controls, presets, panels, view, height=190)

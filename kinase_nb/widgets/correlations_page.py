@@ -42,20 +42,15 @@ def three_inputs() -> Explorer:
 
     def marks(name: str) -> list[Mark]:
         return [
-            Mark(
-                kind,
-                "steps",
-                "step",
-                f"{name} {which}",
-                label if kind == "line" else "",
-                color,
-                width=0.45,
-            )  # type: ignore[arg-type]
+            mark
             for which, label, color in (("1 and 2", "inputs 1 and 2", RED), ("3", "input 3", BLUE))
-            for kind in ("line", "dots")
+            for mark in (
+                Mark("line", "steps", "step", f"{name} {which}", label, color),
+                Mark("dots", "steps", "step", f"{name} {which}", color=color, width=0.45),
+            )
         ]
 
-    step = Axis("Step", 0, 4)
+    step = Axis("Step", 0, 6)
     panels = [
         Panel("The weights", step, Axis("w", -1, 4), marks("weight")),
         Panel("Their direction", step, Axis("w / ‖w‖", -1, 1), marks("share")),
@@ -117,7 +112,7 @@ def principal_axes(update: Callable[..., Any] | None = None) -> Movie:
 
     panels = [
         Panel(
-            "The data, and the weights' direction",
+            "The weights' direction",
             Axis("Input 1", -5, 5),
             Axis("Input 2", -5, 5),
             cloud,

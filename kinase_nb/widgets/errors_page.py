@@ -29,14 +29,14 @@ def rule_comparison() -> Explorer:
         listed = " and ".join(apart) or "none"
         return View(
             tables,
-            f"Rules that tell a rise from a fall: {listed}. Each rule is scaled to its largest change.",
+            f"Rules that tell a rise from a fall: {listed}. Each is scaled to its largest.",
         )
 
     controls = {
         "low_hz": slider("Low rate (Hz)", 25, 0, 50, 5),
         "high_hz": slider("High rate (Hz)", 50, 50, 100, 5),
         "theta_hz": slider("BCM's threshold (Hz)", 35, 0, 100, 5),
-        "depression": slider("STDP: depression / potentiation", 1.05, 0.5, 1.5, 0.05),
+        "depression": slider("STDP: down / up", 1.05, 0.5, 1.5, 0.05),
     }
     presets: dict[str, dict[str, Any]] = {
         "STDP favours growth": {"depression": 0.7},
@@ -173,8 +173,9 @@ def vanishing_gradients() -> Explorer:
     def view(run: Any, _: Mapping[str, Any]) -> View:
         logs = {name: np.log10(np.maximum(x[::-1], 1e-30)) for name, x in run.size.items()}
         readout = (
-            f"At the lowest layer the error is {run.size['logistic'][0]:.1g} times its size at the top "
-            f"with logistic units, and {run.size['relu'][0]:.1g} times with rectified ones."
+            f"At the lowest layer the error is {run.size['logistic'][0]:.1g} times its size "
+            f"at the top with logistic units, and {run.size['relu'][0]:.1g} times "
+            "with rectified ones."
         )
         return View({"layers": {"depth": np.arange(len(logs["relu"])), **logs}}, readout)
 
