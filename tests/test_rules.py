@@ -150,6 +150,7 @@ def test_hebb_grows_without_overflow():
     rule.fit([[3]])
     assert_allclose(rule.log10_length_history_[:, 0], rule.history_steps_, rtol=1e-6)
     assert_allclose(rule.history_[:3, 0, 0], [1, 1e100, 1e100], rtol=1e-4)
+    assert rule.fit([[1e5]]).log10_length_ == pytest.approx(30_000)
 
 
 def test_divergence_names_its_cause_and_keeps_the_last_fit():

@@ -24,6 +24,7 @@ from kinase_nb.backends.simd import block
 from kinase_nb.backends.simd_teams import as_tiles
 from kinase_nb.backends.teams import meet
 from kinase_nb.backends.translate import Translator, fingerprint, rebind
+from kinase_nb.progress import uninterrupted
 
 # Lanes in a vector. It spans four registers, so that independent work hides each one's latency.
 _WIDTH = 64 if binding.get_host_cpu_features().get("avx512f") else 32
@@ -153,8 +154,9 @@ class NumbaBackend(Backend):
         if len(parts) == 1:
             run_teams(*parts[0], *args)
             return
-        # Threads of its own: a worker left in a shared pool's queue would keep its team waiting.
-        with ThreadPoolExecutor(len(parts), "kinase_nb") as pool:
+        # Threads of its own: a worker left in a shared pool's queue would keep its team waiting,
+        # as would one that Ctrl-C kept from starting.
+        with uninterrupted(), ThreadPoolExecutor(len(parts), "kinase_nb") as pool:
             others = [pool.submit(run_teams, *part, *args) for part in parts[1:]]
             run_teams(*parts[0], *args)
         for other in others:

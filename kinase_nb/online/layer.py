@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,13 +42,31 @@ class Recipe:
     own: Callable[..., Any] | None = None
 
 
-def backend_for(
-    name: str, recipe: Recipe, runs: int, shape: tuple[int, int], frames: int
-) -> Backend:
+@dataclass(frozen=True)
+class Course:
+    """What the runs are shown. ``settings`` and ``seeds`` have a row for each."""
+
+    data: Array
+    given: Array | None  # the units' activity for each sample, if it is not their own
+    settings: Array
+    seeds: Array
+    steps: range  # counted in the runs' whole life; the samples begin anew
+    horizon: int  # steps over which the rate falls
+    shuffle: bool
+    record_every: int | None
+
+
+class Trained(NamedTuple):
+    state: Array  # (run, unit, row)
+    frames: Array  # (run, frame, unit, row)
+    steps: Array  # done at each frame
+
+
+def backend_for(name: str, recipe: Recipe, course: Course) -> Backend:
     """Raises MemoryError if the runs and their recordings cannot fit."""
-    samples, inputs = shape
-    each = 32 * -(-recipe.units // 32) * (k.WEIGHTS + inputs)
-    needed = runs * (32 * each + 24 * frames * recipe.units * (k.WEIGHTS + inputs) + 32 * samples)
+    (samples, inputs), runs, every = course.data.shape, len(course.seeds), course.record_every
+    frames, rows = 1 + len(course.steps) // every if every else 0, k.WEIGHTS + inputs
+    needed = runs * (rows * (8 * 32 + (40 + 24 * frames) * recipe.units) + 32 * samples)
     what = f"Training {runs:,} × {recipe.units:,} units on {inputs:,} inputs"
     require_memory(what + f", with {frames:,} recorded frames" * bool(frames), needed)
     return choose_for_teams(name, 32 * runs, needed)
@@ -89,29 +107,30 @@ def _as_one(parts: Array, inputs: int) -> Array:
     return np.concatenate([parts[..., :1, : k.WEIGHTS], weights[..., :inputs]], axis=-1)
 
 
-def train(
-    backend: Backend,
-    recipe: Recipe,
-    state: Array,
-    data: Array,
-    given: Array | None,
-    settings: Array,
-    seeds: Array,
-    steps: range,
-    horizon: int,
-    shuffle: bool,
-    record_every: int | None,
-    progress: Progress,
-) -> tuple[Array, Array]:
-    """Returns the new state, and its frames after every ``record_every`` steps of the runs' life.
+def _check_bounded(state: Array, recipe: Recipe, step: int) -> None:
+    largest = np.abs(state[..., k.WEIGHTS :]).max(axis=(1, 2))
+    if not (bounded := largest < (np.inf if recipe.rule == k.HEBB else _TOO_LARGE)).all():
+        error = DivergenceError()
+        error.run, error.step = int(bounded.argmin()), step
+        raise error
 
-    ``steps`` counts in that life too, but the samples are taken from their start.
-    """
-    (runs, units, rows), (samples, inputs) = state.shape, data.shape
+
+def train(
+    backend: Backend, recipe: Recipe, course: Course, state: Array, progress: Progress
+) -> Trained:
+    """``state`` is not changed. A recording that begins at step 0 starts with it."""
+    (runs, units, rows), (samples, inputs) = state.shape, course.data.shape
+    steps, shuffle, given = course.steps, course.shuffle, course.given
     kernel = kernel_with(recipe.own) if recipe.own else layer_kernel
-    width, every = backend.tile_for(units), record_every or _NEVER
-    frames = [np.zeros((runs, 0, units, rows), np.float32)]
-    state, data, settings = (backend.asarray(x, np.float32) for x in (state, data, settings))
+    width, every = backend.tile_for(units), course.record_every or _NEVER
+    marks = np.arange(steps.start // every + (steps.start > 0), steps.stop // every + 1) * every
+    marks = marks[: None if course.record_every else 0]
+    frames = [
+        to_host(state)[:, None] if 0 in marks[:1] else np.zeros((runs, 0, units, rows), np.float32)
+    ]
+    state, data, settings = (
+        backend.asarray(x, np.float32) for x in (state, course.data, course.settings)
+    )
     # One wide unit would leave all lanes but one idle, so it lies across them instead.
     across = units == 1 and inputs >= _WIDE and recipe.response <= k.RECTIFIED and not recipe.own
     if across:
@@ -127,7 +146,7 @@ def train(
     fixed = tiled  # never read
     if given is not None:
         fixed = tile(backend, backend.asarray(given[..., None], np.float32), width)
-    labels, tiles = draws.labels(backend.xp, seeds, samples, shuffle), tiled.shape[1]
+    labels, tiles = draws.labels(backend.xp, course.seeds, samples, shuffle), tiled.shape[1]
     how = [recipe.rule, recipe.response, recipe.sharing, recipe.by_distance, recipe.adaptive]
     how += [recipe.grid_columns, across]
 
@@ -138,18 +157,14 @@ def train(
         start, stop = steps.start + piece.start, steps.start + piece.stop
         count = stop // every - start // every
         tape = backend.empty((runs, max(count, 1), tiles, rows, width), np.float32)
-        plan = [start, stop - start, horizon, every, tiles, data.shape[1], *how]
+        plan = [start, stop - start, course.horizon, every, tiles, data.shape[1], *how]
         order = draws.passes(samples, piece.start, stop - start, shuffle)
         plain = backend.asarray(plan, np.int64), settings, backend.asarray(order), labels
         arrays = tiled, tape, fixed, data, *plain
         with explained(recipe.own):
             backend.run_teams(kernel, runs, 1, arrays[: 3 + across], arrays[3 + across :])
         state = fetched(tiled[:, :, :rows])
-        if not np.abs(state[..., k.WEIGHTS :]).max() < _TOO_LARGE ** (1 + (recipe.rule == k.HEBB)):
-            error = DivergenceError()
-            largest = np.abs(state[..., k.WEIGHTS :]).max(axis=(1, 2))
-            error.run, error.step = int(np.nan_to_num(largest, nan=np.inf).argmax()), stop
-            raise error
+        _check_bounded(state, recipe, stop)
         if count:
             frames.append(fetched(tape))
-    return state, np.concatenate(frames, axis=1)
+    return Trained(state, np.concatenate(frames, axis=1), marks)

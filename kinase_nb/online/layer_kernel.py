@@ -115,11 +115,18 @@ def _take_even_step(unit: Tiles, inputs: Value, size: Value, rate: Value, done: 
 
 def _rescale(unit: Tiles, inputs: Value) -> None:
     """Hebb's rule is linear in w, so its growth can be counted apart, where it cannot overflow."""
-    large = np.abs(unit[k.ACTIVITY]) > _LARGE
-    if np.max(np.float32(large)) > 0:
-        unit[k.DOUBLINGS] = unit[k.DOUBLINGS] + 20 * np.float32(large)
+    size = np.abs(unit[k.ACTIVITY])
+    if np.max(size) > _LARGE:
+        doublings, factor = 0 * size, 0 * size + 1
+        for _ in range(6):  # which reaches the top of float32
+            large = size * factor > _LARGE
+            doublings, factor = (
+                doublings + 20 * np.float32(large),
+                np.where(large, factor / _LARGE, factor),
+            )
+        unit[k.DOUBLINGS] = unit[k.DOUBLINGS] + doublings
         for row in range(k.WEIGHTS, k.WEIGHTS + inputs):
-            unit[row] = np.where(large, unit[row] / _LARGE, unit[row])
+            unit[row] = unit[row] * factor
 
 
 def layer_kernel(

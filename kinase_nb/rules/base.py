@@ -4,36 +4,25 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
-from scipy.linalg.blas import dnrm2
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kinase_nb import checks
-from kinase_nb.arrays import Array, to_host
+from kinase_nb.arrays import Array
 from kinase_nb.backends import BackendName
 from kinase_nb.online import columns as k
 from kinase_nb.online import draws, layer
 from kinase_nb.online.layer import DivergenceError, Recipe
 from kinase_nb.progress import Progress
+from kinase_nb.rules.data import Frame, in_frame, spread
+from kinase_nb.rules.weights import initial, weights_of
 
-_LONGEST = 100  # log10 of the length at which growing weights are held in ``components_``
-
-
-def _blocks(x: Array) -> list[slice]:
-    """Of rows, small enough for a temporary to stay in cache."""
-    step = max(1, 2**15 // x.shape[1])
-    return [slice(first, first + step) for first in range(0, len(x), step)]
-
-
-def spread(x: Array, offset: Any = 0) -> float:
-    """The root mean square distance of the rows from ``offset``, or 1 if that is 0."""
-    # nrm2 scales as it sums, so data of any size neither overflow nor vanish.
-    lengths = [dnrm2((x[rows] - offset).ravel()) for rows in _blocks(x)]
-    return math.hypot(*lengths) / math.sqrt(len(x)) or 1.0
+# The variants of a rule, the seeds that each starts from, the steps, and whether to shuffle.
+_Runs: TypeAlias = tuple[Sequence["Rule"], Array, range, bool]
 
 
 def falling(name: str, first: Any, last: Any, low: float) -> tuple[float, float]:
@@ -82,19 +71,22 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     _usual_steps: ClassVar[int]
     _usual_rates: ClassVar[tuple[float, float | None]]
-    _prototypes: ClassVar[bool] = False  # its weights are points among the data
 
     # What a rule says about itself
 
     def _recipe(self, given: Array | None) -> Recipe:
         raise NotImplementedError
 
-    def _frame(self, x: Array) -> tuple[Array, float]:
-        """The units see (x − offset) / scale."""
+    def _frame_for(self, x: Array) -> Frame:
         raise NotImplementedError
 
+    @property
+    def _weight_frame(self) -> Frame:
+        """How the engine's weights stand to the user's."""
+        return Frame()
+
     def _usual_init(self, inputs: int) -> Any:
-        raise NotImplementedError
+        return "samples"
 
     def _extra_settings(self, recipe: Recipe) -> dict[int, float]:
         return {}
@@ -104,9 +96,11 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return None
 
     def _advice(self, x: Array) -> str:
+        if self._auto:
+            return "the automatic learning_rate is too high. Give a small number."
         return (
             f"learning_rate={self.learning_rate!r} is too high for rows of length about "
-            f'{spread(x):.3g}. Lower it, or use "auto".'
+            f'{spread(x, self._frame.offset):.3g}. Lower it, or use "auto".'
         )
 
     def _report(self, state: Array, frames: Array) -> None:
@@ -116,9 +110,9 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     @property
     def _auto(self) -> bool:
-        return isinstance(self.learning_rate, str) and bool(
+        if named := isinstance(self.learning_rate, str):
             checks.choice("learning_rate", self.learning_rate, ["auto"])
-        )
+        return named
 
     def _settings(self, recipe: Recipe) -> list[float]:
         first, last = self._usual_rates if self._auto else (self.learning_rate, None)
@@ -132,143 +126,68 @@ class Rule(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             return max(self._usual_steps, rows)
         return checks.whole("n_steps", self.n_steps, 1, 2**53)
 
-    def _initial(self, xp: Any, seeds: Array, units: int, data: Array) -> Array:
-        shape, init = (units, data.shape[1]), self.init
-        if isinstance(init, str) and checks.choice("init", init, ("auto", "samples")) == "auto":
-            init = self._usual_init(shape[1])
-            if not isinstance(init, str):
-                return init[0] + (init[1] - init[0]) * draws.uniform(
-                    xp, seeds, draws.WEIGHTS, shape
-                )
-        if isinstance(init, str):  # without the jitter, units that start alike would stay alike
-            rows = draws.shuffles(xp, seeds, draws.SAMPLES, len(data))[
-                :, xp.arange(units) % len(data)
-            ]
-            return xp.asarray(data)[rows] + 1e-4 * (
-                draws.uniform(xp, seeds, draws.WEIGHTS, shape) - 0.5
-            )
-        values = checks.within("init", checks.array("init", init), -1e30, 1e30)
-        if values.shape not in (shape, (2,)):
-            raise ValueError(
-                f"init must be (low, high) or have shape {shape}, got shape {values.shape}"
-            )
-        low, high = (values[0], values[1]) if values.ndim == 1 else (values, values)
-        offset, scale = (self._offset, self._scale) if self._prototypes else (0, 1)
-        low, span = (xp.asarray(x / scale, np.float32) for x in (low - offset, high - low))
-        return low + span * draws.uniform(xp, seeds, draws.WEIGHTS, shape)
-
     def _train(
-        self,
-        x: Array,
-        given: Array | None,
-        seeds: Array,
-        steps: range,
-        shuffle: bool,
-        state: Array | None = None,
-        variants: Sequence["Rule"] = (),
-    ) -> tuple[Array, Array, Array]:
-        """Each variant from each seed. Returns the states, their frames, and the frames' steps."""
-        recipe, variants = self._recipe(given), variants or [self]
-        settings = np.array([x._settings(recipe) for x in variants]).repeat(len(seeds), axis=0)
-        every = self.record_every
-        count = 0 if every is None else 1 + len(steps) // checks.whole("record_every", every)
-        seeds, data = np.concatenate([seeds] * len(variants)), np.empty(x.shape, np.float32)
-        with np.errstate(over="ignore"):  # it is reported as divergence
-            for rows in _blocks(x):
-                np.multiply(
-                    x[rows] - self._offset, 1 / self._scale, data[rows], casting="same_kind"
-                )
-        backend = layer.backend_for(self.backend, recipe, len(seeds), data.shape, count)
-        if state is None:
-            state = layer.new_state(
-                backend.xp, recipe, self._initial(backend.xp, seeds, recipe.units, data)
-            )
-        elif state.shape[1] != recipe.units:
-            raise ValueError(
-                f"It was fitted with {state.shape[1]} units, and cannot go on with {recipe.units}"
-            )
-        horizon, shuffle = self._horizon(len(x)), checks.switch("shuffle", shuffle)
-        try:
-            last, frames = layer.train(
-                backend,
-                recipe,
-                state,
-                data,
-                given,
-                settings,
-                seeds,
-                steps,
-                horizon,
-                shuffle,
-                every,
-                self.progress,
-            )
-        except DivergenceError as error:
-            rule = variants[error.run * len(variants) // len(seeds)]
-            what = f"{type(self).__name__} diverged within {error.step:,} steps"
-            error.args = (f"{what}: {rule._advice(x - self._offset)}",)
-            raise
-        marks = (
-            np.arange(steps.start // every + 1, steps.stop // every + 1) * every
-            if every
-            else np.zeros(0, int)
+        self, x: Array, given: Array | None, runs: _Runs, state: Array | None = None
+    ) -> layer.Trained:
+        """From ``state``, or from new weights."""
+        recipe, (variants, seeds, steps, shuffle) = self._recipe(given), runs
+        settings = np.array([rule._settings(recipe) for rule in variants])
+        if self.record_every is not None:
+            checks.whole("record_every", self.record_every)
+        course = layer.Course(
+            in_frame(x, self._frame),
+            given,
+            settings.repeat(len(seeds), axis=0),
+            np.concatenate([seeds] * len(variants)),
+            steps,
+            self._horizon(len(x)),
+            checks.switch("shuffle", shuffle),
+            self.record_every,
         )
-        if every and not steps.start:
-            frames, marks = (
-                np.concatenate([to_host(state)[:, None], frames], axis=1),
-                np.append(0, marks),
+        backend = layer.backend_for(self.backend, recipe, course)
+        if state is None:
+            init, xp = self.init, backend.xp
+            if isinstance(init, str) and checks.choice("init", init, ("auto", "samples")) == "auto":
+                init = self._usual_init(x.shape[1])
+            weights = initial(xp, init, self._weight_frame, course.seeds, recipe.units, course.data)
+            state = layer.new_state(xp, recipe, weights)
+        elif (units := state.shape[1]) != recipe.units:
+            raise ValueError(
+                f"It was fitted with {units} units, and cannot go on with {recipe.units}"
             )
-        return last, frames, marks
+        try:
+            return layer.train(backend, recipe, course, state, self.progress)
+        except DivergenceError as error:
+            what = f"{type(self).__name__} diverged within {error.step:,} steps"
+            error.args = (f"{what}: {variants[error.run // len(seeds)]._advice(x)}",)
+            raise
 
-    def _log10_length(self, state: Array) -> Array:
-        length = np.linalg.norm(state[..., k.WEIGHTS :].astype(float), axis=-1)
-        return np.log10(np.maximum(length, 1e-300)) + state[..., k.DOUBLINGS].astype(
-            float
-        ) * math.log10(2)
-
-    def _weights(self, state: Array) -> Array:
-        weights = state[..., k.WEIGHTS :].astype(float)
-        if state[..., k.DOUBLINGS].any():
-            excess = np.maximum(self._log10_length(state) - _LONGEST, 0)
-            weights *= (
-                10 ** (state[..., k.DOUBLINGS].astype(float) * math.log10(2) - excess)[..., None]
-            )
-        return weights * self._scale + self._offset if self._prototypes else weights
+    def _learn(self, X: Any, y: Any, whole: bool) -> None:
+        first = whole or not hasattr(self, "components_")
+        x = self._checked(X, reset=first)
+        given, seed = self._given(y, len(x), first), self.random_state
+        if first:
+            self._frame, self.n_steps_ = self._frame_for(x), 0
+        else:
+            self._follow(x)
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31)
+        steps = range(self.n_steps_, self.n_steps_ + (self._horizon(len(x)) if whole else len(x)))
+        runs = [self], draws.seed_array("random_state", seed), steps, whole and self.shuffle
+        state, frames, marks = self._train(x, given, runs, None if first else self._trained.state)
+        if not first:
+            frames = np.concatenate([self._trained.frames, frames], axis=1)
+            marks = np.concatenate([self._trained.steps, marks])
+        self._trained: layer.Trained = layer.Trained(state, frames, marks)
+        self.components_ = weights_of(state[0], self._weight_frame)
+        self.history_, self.history_steps_ = weights_of(frames[0], self._weight_frame), marks
+        self.n_steps_, self._n_features_out = steps.stop, len(self.components_)
+        self._report(state[0], frames[0])
 
     def _fit(self, X: Any, y: Any, whole: bool) -> Self:
         before = dict(vars(self))
         try:
-            first = whole or not hasattr(self, "components_")
-            x = self._checked(X, reset=first)
-            given = self._given(y, len(x), first)
-            if first:
-                self._offset, self._scale = self._frame(x)
-                self.n_steps_, self._state = 0, None
-            else:
-                self._follow(x)
-            seed = self.random_state
-            if not isinstance(seed, Integral):
-                seed = check_random_state(seed).randint(2**31)
-            steps = range(
-                self.n_steps_, self.n_steps_ + (self._horizon(len(x)) if whole else len(x))
-            )
-            seeds = draws.seed_array("random_state", seed)
-            self._state, frames, marks = self._train(
-                x, given, seeds, steps, whole and self.shuffle, self._state
-            )
-            if not first:
-                frames, marks = (
-                    np.concatenate([self._frames, frames], axis=1),
-                    np.r_[self.history_steps_, marks],
-                )
-            self._frames: Array = frames
-            self.history_steps_: Array = marks
-            self.components_, self.history_ = (
-                self._weights(self._state[0]),
-                self._weights(frames[0]),
-            )
-            self.n_steps_, self._n_features_out = steps.stop, len(self.components_)
-            self._report(self._state[0], frames[0])
+            self._learn(X, y, whole)
         except BaseException:  # a failed or interrupted fit leaves the estimator as it was
             self.__dict__ = before
             raise

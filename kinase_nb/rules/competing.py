@@ -11,23 +11,22 @@ from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.online import columns as k
 from kinase_nb.online.layer import Recipe
-from kinase_nb.rules.base import Rule, falling, spread
+from kinase_nb.rules.base import Rule, falling
+from kinase_nb.rules.data import Frame, frame_of
 
 
 class _Competing(Rule):
-    _prototypes = True
-
     @property
     def _by_distance(self) -> bool:
         return True
 
-    def _frame(self, x: Array) -> tuple[Array, float]:
+    def _frame_for(self, x: Array) -> Frame:
         """Distances do not care about the offset, nor the winner about the scale."""
-        mean = x.mean(axis=0) if self._by_distance else np.zeros(x.shape[1])
-        return mean, spread(x, mean * (len(x) > 1))
+        return frame_of(x, self._by_distance, scaled=True)
 
-    def _usual_init(self, inputs: int) -> Any:
-        return "samples"
+    @property
+    def _weight_frame(self) -> Frame:
+        return self._frame  # the weights are points among the data
 
     def _advice(self, x: Array) -> str:
         return (
@@ -39,7 +38,8 @@ class _Competing(Rule):
         x = self._rows(X)
         if not self._by_distance:
             return x @ self.components_.T
-        return self._scale * cdist(x / self._scale, self.components_ / self._scale)
+        scale = self._frame.scale  # squares of the data as they are might overflow
+        return scale * cdist(x / scale, self.components_ / scale)
 
     def predict(self, X: Any) -> Array:
         """The unit that wins each row."""
@@ -81,7 +81,7 @@ class Competitive(_Competing):
         return Recipe(units, k.CPCA, k.SOFT if soft else k.HARD, by_distance=self._by_distance)
 
     def _extra_settings(self, recipe: Recipe) -> dict[int, float]:
-        unit = 1.0 if self._by_distance else float(np.clip(self._scale, 1e-12, 1e12)) ** 2
+        unit = 1.0 if self._by_distance else float(np.clip(self._frame.scale, 1e-12, 1e12)) ** 2
         hard = recipe.response == k.HARD
         return {
             k.WINNERS: checks.whole("winners", self.winners, 1, recipe.units) if hard else 1,

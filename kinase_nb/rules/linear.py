@@ -12,7 +12,9 @@ from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.online import columns as k
 from kinase_nb.online.layer import Recipe
-from kinase_nb.rules.base import Rule, spread
+from kinase_nb.rules.base import Rule
+from kinase_nb.rules.data import Frame, frame_of
+from kinase_nb.rules.weights import log10_length
 
 
 class _Linear(Rule):
@@ -23,22 +25,21 @@ class _Linear(Rule):
     def _units(self) -> int:
         return checks.whole("n_components", self.n_components, 1, 2**24)
 
-    def _frame(self, x: Array) -> tuple[Array, float]:
+    def _frame_for(self, x: Array) -> Frame:
         self._seen = len(x)
-        mean = x.mean(axis=0) if checks.switch("center", self.center) else np.zeros(x.shape[1])
-        # A single row has no spread about its mean, but says something about the scale.
-        return mean, spread(x, mean * (len(x) > 1)) if self._auto else 1.0
+        return frame_of(x, checks.switch("center", self.center), self._auto)
 
     def _follow(self, x: Array) -> None:
         self._seen += len(x)
         if self.center:
-            self._offset = self._offset + (x.mean(axis=0) - self._offset) * len(x) / self._seen
+            mean, scale = self._frame
+            self._frame = Frame(mean + (x.mean(axis=0) - mean) * len(x) / self._seen, scale)
 
     def _usual_init(self, inputs: int) -> Any:
         return -(inputs**-0.5), inputs**-0.5
 
     def _report(self, state: Array, frames: Array) -> None:
-        self.mean_ = self._offset
+        self.mean_ = self._frame.offset
 
     def transform(self, X: Any) -> Array:
         """Each unit's response: (X − ``mean_``) @ ``components_``.T."""
@@ -64,8 +65,8 @@ class Hebb(_Linear):
 
     def _report(self, state: Array, frames: Array) -> None:
         super()._report(state, frames)
-        self.log10_length_ = self._log10_length(state)
-        self.log10_length_history_ = self._log10_length(frames)
+        self.log10_length_ = log10_length(state)
+        self.log10_length_history_ = log10_length(frames)
 
 
 @dataclass(eq=False, repr=False)
@@ -140,8 +141,9 @@ class BCM(_Linear):
         slow = f"the weights outran a threshold as slow as threshold_tau={self.threshold_tau:g}, or"
         return f"{slow} {super()._advice(x)}"
 
-    def _weights(self, state: Array) -> Array:
-        return super()._weights(state) / self._scale
+    @property
+    def _weight_frame(self) -> Frame:
+        return Frame(scale=1 / self._frame.scale)  # so that the responses are the engine's
 
     def _report(self, state: Array, frames: Array) -> None:
         super()._report(state, frames)

@@ -11,6 +11,7 @@ from kinase_nb.arrays import Array
 from kinase_nb.online import draws
 from kinase_nb.results import Result
 from kinase_nb.rules.base import Rule
+from kinase_nb.rules.weights import weights_of
 
 # The others change the shape of the work.
 VARIABLE = (
@@ -52,13 +53,11 @@ def fit_many(
     ]
     first = variants[0]
     x = first._checked(X, reset=True)
-    given, frame = first._given(y, len(x), first=True), first._frame(x)
+    given, frame = first._given(y, len(x), first=True), first._frame_for(x)
     for variant in variants:
-        variant._offset, variant._scale = frame
-    steps = range(first._horizon(len(x)))
-    state, frames, marks = first._train(x, given, keys, steps, first.shuffle, variants=variants)
+        variant._frame = frame
+    trained = first._train(x, given, (variants, keys, range(first._horizon(len(x))), first.shuffle))
     runs = *map(len, grid.values()), len(keys)
-    components, history = (
-        w.reshape(*runs, *w.shape[1:]) for w in map(first._weights, (state, frames))
-    )
-    return Runs(components, history, marks)
+    weights = (weights_of(state, first._weight_frame) for state in trained[:2])
+    components, history = (w.reshape(*runs, *w.shape[1:]) for w in weights)
+    return Runs(components, history, trained.steps)
