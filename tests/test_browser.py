@@ -61,19 +61,20 @@ def paints(box, wanted):
 
 
 def repaints(box, action):
-    readout = box.locator(".kn-readout")
-    text, picture = readout.text_content(), pixels(box)
+    pane = box.locator(".kn-pane")  # its text holds the readout and the code
+    text, picture = pane.text_content(), pixels(box)
     action()
-    expect(readout).not_to_have_text(text)
+    expect(pane).not_to_have_text(text)
     paints(box, picture.__ne__)
     expect(box.locator(".kn-error")).to_be_empty()
 
 
 def use(box):
-    """Move the first slider; or press the first button, where that is what draws."""
+    """Move the first slider to an end; or press the first button, where that is what draws."""
     sliders, button = box.locator(".noUi-handle"), box.locator(".kn-buttons button").first
     if sliders.count() and button.text_content() != "Run":
-        repaints(box, lambda: sliders.first.press("ArrowRight"))
+        now, top = (sliders.first.get_attribute(f"aria-value{x}") for x in ("now", "max"))
+        repaints(box, lambda: sliders.first.press("Home" if now == top else "End"))
     else:
         if box.get_by_text("One seed").count():  # two are enough to see it work
             sliders.first.press("Home")
@@ -108,12 +109,12 @@ def test_reload_rerun_theme_and_download(open_notebook):
     use(box)
 
     box.get_by_text("Get the data and the code").click()
-    expect(box.locator("pre")).to_contain_text("kn.temporal_derivative(prediction=51, outcome=20")
+    expect(box.locator("pre")).to_contain_text("kn.temporal_derivative(prediction=100, outcome=20")
     with notebook.page.expect_download() as download:
         box.get_by_text("Download traces.csv").click()
     rows = csv.DictReader(download.value.path().read_text().splitlines())
     assert [float(row["slow"]) for row in rows] == pytest.approx(
-        kn.temporal_derivative(51, 20).slow
+        kn.temporal_derivative(100, 20).slow
     )
 
     light = pixels(box)

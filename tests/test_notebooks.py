@@ -32,16 +32,19 @@ def test_saved_with_outputs_and_pictures_but_no_widget_state(path):
     assert path.stat().st_size < 80_000 + 35_000 * len(explorer_cells(path))
 
 
-def before_networks(path, folder):
-    """A copy of the notebook up to its first network, which NumPy would take an hour to train."""
+def shortened(path, folder, backend):
+    """A copy with no long training runs, which have no digest. NumPy stops at the first network."""
     notebook = json.loads(path.read_text("utf-8"))
-    cells = takewhile(lambda x: "network" not in x["metadata"].get("tags", []), notebook["cells"])
+    long = "widgets.compare(", "widgets.feedback_demo(", "widgets.hebbian_share("
+    cells = (cell for cell in notebook["cells"] if not cell["source"][0].startswith(long))
+    if backend == "numpy":
+        cells = takewhile(lambda cell: "network" not in cell["metadata"].get("tags", []), cells)
     (folder / path.name).write_text(json.dumps(notebook | {"cells": list(cells)}), "utf-8")
     return folder / path.name
 
 
 def test_the_outputs_hold_on_every_back_end_and_another_cpu(backend, tmp_path):
-    paths = [before_networks(path, tmp_path) for path in PATHS] if backend == "numpy" else PATHS
+    paths = [shortened(path, tmp_path, backend) for path in PATHS]
     # Baseline x86-64 or ARM code for Numba, and no AVX-512 for NumPy.
     plain_cpu = {"NUMBA_CPU_NAME": "generic", "NPY_DISABLE_CPU_FEATURES": "X86_V4"}
     done = nbval(*paths, KINASE_NB_BACKEND=backend, **plain_cpu)
@@ -60,7 +63,7 @@ def test_a_changed_time_constant_fails_nbval(tmp_path, name, old, new):
     params = package / "params.py"
     params.write_text(params.read_text("utf-8").replace(old, new), "utf-8")
     done = nbval(
-        before_networks(NOTEBOOKS / f"{name}.ipynb", tmp_path),
+        shortened(NOTEBOOKS / f"{name}.ipynb", tmp_path, "numpy"),
         PYTHONPATH=str(tmp_path),
         KINASE_NB_BACKEND="numpy",
     )
