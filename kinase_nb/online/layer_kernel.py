@@ -28,6 +28,10 @@ def update(rule: Value, x: Value, y: Value, w: Value, theta: Value) -> Value:
     return hebb(x, y)
 
 
+def _fallen(first: Value, fall: Value, age: Value) -> Value:
+    return first * np.exp(fall * age) if fall != 0 else first + 0 * age
+
+
 def _closeness(unit: Tiles, x: Array, inputs: Value) -> Value:
     """−½‖x − w‖², which ranks units as x·w would if all were of one length."""
     even, odd = 0 * unit[k.NUMBER], 0 * unit[k.NUMBER]  # two sums hide the wait for each other
@@ -147,11 +151,12 @@ def layer_kernel(
     rule, response, every = plan[k.RULE], plan[k.RESPONSE], plan[k.RECORD_EVERY]
     shared, adaptive, scratch = plan[k.SHARING] != k.ALONE, plan[k.ADAPTIVE] > 0, k.WEIGHTS + inputs
     zero, frame, until_frame = 0 * units[0, k.NUMBER], 0 * every, every - plan[k.START] % every
+    per_step = np.float32(1) / np.float32(plan[k.HORIZON])
     for step in range(plan[k.STEPS]):
         sample, done = labels[team, passes[step]], plan[k.START] + step
         x = data[sample]
-        age = np.minimum(zero + np.float32(done) / np.float32(plan[k.HORIZON]), 1.0)
-        rate = p[k.RATE] * np.exp(p[k.RATE_FALL] * age)
+        age = np.minimum(zero + np.float32(done) * per_step, 1.0)
+        rate = _fallen(p[k.RATE], p[k.RATE_FALL], age)
 
         for tile in range(tiles):
             unit = units[tile]
@@ -167,7 +172,7 @@ def layer_kernel(
             if response == k.RECTIFIED:
                 unit[k.ACTIVITY] = np.maximum(unit[k.NET], 0.0)
         if (response >= k.HARD) & (response <= k.MAP):
-            _compete(units, plan, p, p[k.WIDTH] * np.exp(p[k.WIDTH_FALL] * age))
+            _compete(units, plan, p, _fallen(p[k.WIDTH], p[k.WIDTH_FALL], age))
         if shared:
             _explain(units, plan)
         if shared & adaptive & (plan[k.SHARING] == k.IN_ORDER):

@@ -48,7 +48,7 @@ _SPEEDS = {
     "5 ms a frame": 5,
     "flat out": None,
 }
-_WORK_SECONDS = 0.04  # between two chances to hear a click
+_WORK_SECONDS = 0.025  # between two chances to hear a click
 _FRAME_SECONDS = 0.1  # more frames would only queue up in the browser, and delay Pause
 _HEIGHT = 160
 
