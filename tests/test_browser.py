@@ -76,7 +76,8 @@ def use(box):
         now, top = (sliders.first.get_attribute(f"aria-value{x}") for x in ("now", "max"))
         repaints(box, lambda: sliders.first.press("Home" if now == top else "End"))
     else:
-        if box.get_by_text("One seed").count():  # two are enough to see it work
+        # Two seeds of a spiking network are enough to see it work.
+        if box.get_by_text("One seed").count() and not box.get_by_text("rate network").count():
             sliders.first.press("Home")
             sliders.first.press("ArrowRight")
             expect(box).to_contain_text("Press Run to use these settings")
