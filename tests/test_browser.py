@@ -74,7 +74,9 @@ def use(box):
     sliders, button = box.locator(".noUi-handle"), box.locator(".kn-buttons button").first
     if sliders.count() and button.text_content() != "Run":
         now, top = (sliders.first.get_attribute(f"aria-value{x}") for x in ("now", "max"))
-        repaints(box, lambda: sliders.first.press("Home" if now == top else "End"))
+        # The exercise's rule has no bound, and rightly reports divergence at the highest rate.
+        down = now == top or "my_rule" in box.text_content()
+        repaints(box, lambda: sliders.first.press("Home" if down else "End"))
     else:
         # Two seeds of a spiking network are enough to see it work.
         if box.get_by_text("One seed").count() and not box.get_by_text("rate network").count():
