@@ -21,20 +21,46 @@ from kinase_nb.network.design import Layer, Path
 from kinase_nb.network.network import Network
 from kinase_nb.network.params import NetworkParams
 from kinase_nb.network.population import Population
+from kinase_nb.network.wts import read_weights
 from kinase_nb.online.rate_network import RateNetwork
-from kinase_nb.params import CalciumParams, CascadeParams, CreditParams, RuleParams, STDPParams
+from kinase_nb.params import (
+    CalciumParams,
+    CascadeParams,
+    CreditParams,
+    HebbParams,
+    RuleParams,
+    STDPParams,
+)
 from kinase_nb.patterns import Patterns
 
 if TYPE_CHECKING:
-    from kinase_nb import rules
+    from kinase_nb import protocols, rules
+    from kinase_nb.classifier import KinaseClassifier
+    from kinase_nb.data.export import export
+    from kinase_nb.data.pattern_tables import read_patterns
+    from kinase_nb.data.reading import read_spikes
+    from kinase_nb.data.spikes import Spikes
+    from kinase_nb.recordings.plasticity import plasticity
 
-__version__ = "0.2.0"
+# These import pandas or scikit-learn, which takes a second, so each waits for its first use.
+_LAZY = {
+    "KinaseClassifier": "classifier",
+    "Spikes": "data.spikes",
+    "export": "data.export",
+    "plasticity": "recordings.plasticity",
+    "read_patterns": "data.pattern_tables",
+    "read_spikes": "data.reading",
+}
+
+__version__ = "0.3.0"
 
 __all__ = [
     "BackendUnavailableError",
     "CalciumParams",
     "CascadeParams",
     "CreditParams",
+    "HebbParams",
+    "KinaseClassifier",
     "Layer",
     "Network",
     "NetworkParams",
@@ -44,6 +70,7 @@ __all__ = [
     "RateNetwork",
     "RuleParams",
     "STDPParams",
+    "Spikes",
     "axon_bin_weights",
     "backends",
     "binned_credit",
@@ -53,10 +80,16 @@ __all__ = [
     "credit",
     "equations",
     "experiments",
+    "export",
     "fast_slow",
     "impulse_bin_weights",
     "phases",
+    "plasticity",
+    "protocols",
     "rate_sweep",
+    "read_patterns",
+    "read_spikes",
+    "read_weights",
     "rules",
     "spike_trains",
     "stdp",
@@ -68,6 +101,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name == "rules":  # it imports scikit-learn, which takes a second
-        return import_module("kinase_nb.rules")
+    if name in ("protocols", "rules"):
+        return import_module(f"kinase_nb.{name}")
+    if name in _LAZY:
+        return getattr(import_module(f"kinase_nb.{_LAZY[name]}"), name)
     raise AttributeError(f"module 'kinase_nb' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

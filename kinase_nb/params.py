@@ -98,6 +98,19 @@ class STDPParams(_Params):
 
 
 @dataclass(frozen=True)
+class HebbParams(_Params):
+    """Hebb and BCM on spikes, which first become rates in Hz."""
+
+    rate_tau: float = 100  # ms, of the running average that gives the rate
+    theta_hz: float | None = None  # BCM's threshold; None is each receiver's own ⟨y²⟩/⟨y⟩
+
+    def __post_init__(self) -> None:
+        self._check_taus("rate_tau")
+        if self.theta_hz is not None:
+            self._check(0, 1e6, "theta_hz")
+
+
+@dataclass(frozen=True)
 class RuleParams(_Params):
     """The whole rule: the receiver's calcium and cascade, and the synapse's credit."""
 

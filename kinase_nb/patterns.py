@@ -1,6 +1,6 @@
 """A task for a network: rows of inputs, and the targets that go with them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -28,9 +28,13 @@ class Patterns:
     """``inputs`` and ``targets`` map layer names to arrays with a row for each pattern.
 
     A bare array stands for ``{"Input": array}`` or ``{"Output": array}``. The arrays are copied.
+    ``labels`` names the classes of any array that has a column for each.
     """
 
-    def __init__(self, inputs: Any, targets: Any = None) -> None:
+    def __init__(
+        self, inputs: Any, targets: Any = None, labels: Mapping[str, Sequence[Any]] | None = None
+    ) -> None:
+        self.labels = {name: list(x) for name, x in (labels or {}).items()}
         self._inputs = _tables("inputs", inputs, "Input")
         self._targets = _tables("targets", {} if targets is None else targets, "Output")
         if not self.inputs:
@@ -56,12 +60,13 @@ class Patterns:
     def __getitem__(self, rows: Any) -> "Patterns":
         """Some of the rows: by a number, a slice, a list of numbers or a mask."""
         rows = np.atleast_1d(np.arange(len(self))[rows])
-        return Patterns(
-            *({name: x[rows] for name, x in side.items()} for side in (self.inputs, self.targets))
+        inputs, targets = (
+            {name: x[rows] for name, x in side.items()} for side in (self.inputs, self.targets)
         )
+        return Patterns(inputs, targets, self.labels)
 
     def __reduce__(self) -> tuple[Any, ...]:  # for copying, and for worker processes
-        return Patterns, (dict(self.inputs), dict(self.targets))
+        return Patterns, (dict(self.inputs), dict(self.targets), self.labels)
 
     def __repr__(self) -> str:
         inputs, targets = (

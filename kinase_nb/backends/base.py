@@ -39,6 +39,7 @@ class Backend(ABC):
     xp: Any = np  # the array module
     piece_operations: float  # how much work to do between two chances to interrupt
     piece_bytes = 2**24  # how much working memory a piece of a streamed job may use
+    stream_bytes = 2**25  # the same for a piece of a recording, which overlaps the one before
     # With spikes in fewer than this share of the steps, a sum over them beats a dense product.
     sparse_below = 0.0
     tile = 32  # neurons that a team's worker handles at once: a GPU's warp, or a CPU's vectors
@@ -55,6 +56,10 @@ class Backend(ABC):
     def tile_for(self, units: int) -> int:
         """The width of a tile that suits a layer of this many units."""
         return self.tile
+
+    def splits(self, teams: int, nbytes: int) -> int:
+        """Into how many parts to cut work to keep all cores busy; each has these teams and bytes."""
+        return 1
 
     def free_bytes(self) -> int:
         """Memory left for this back end's arrays."""

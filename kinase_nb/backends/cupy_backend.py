@@ -139,6 +139,7 @@ class CupyBackend(Backend):
     xp = cupy
     piece_operations = 1e12
     piece_bytes = 2**28
+    stream_bytes = 2**30
 
     def __init__(self) -> None:
         if cupy.cuda.runtime.getDeviceCount() == 0:
@@ -146,6 +147,10 @@ class CupyBackend(Backend):
 
     def asarray(self, x: Any, dtype: DTypeLike | None = None) -> Array:
         return cupy.asarray(x, dtype=dtype, order="C")
+
+    def splits(self, teams: int, nbytes: int) -> int:
+        warps = 16 * cupy.cuda.Device().attributes["MultiProcessorCount"]  # enough to hide waits
+        return max(1, min(warps // teams, self.free_bytes() // 4 // max(nbytes, 1)))
 
     def free_bytes(self) -> int:
         return cupy.cuda.Device().mem_info[0] + cupy.get_default_memory_pool().free_bytes()

@@ -1,6 +1,7 @@
 """The tuned CPU path: kernels compiled for SIMD vectors, with the lanes shared among threads."""
 
 import hashlib
+import math
 import os
 import platform
 import sys
@@ -116,6 +117,11 @@ class NumbaBackend(Backend):
 
     def tile_for(self, units: int) -> int:
         return FEW_LANES if units <= FEW_LANES else self.tile
+
+    def splits(self, teams: int, nbytes: int) -> int:
+        threads = numba.get_num_threads()
+        even = threads // math.gcd(threads, teams) if teams < 4 * threads else 1
+        return max(1, min(even, 2 * self.stream_bytes // max(nbytes, 1)))
 
     def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
         # Python threads, not prange: they compile in half the time, and are safe after a fork.

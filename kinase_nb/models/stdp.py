@@ -13,6 +13,12 @@ from kinase_nb.params import CreditParams, STDPParams
 from kinase_nb.progress import Progress
 
 
+def window_filter(size: float, tau: float) -> tuple[float, float]:
+    """CaSyn's gain and τ at which it holds size·e^(−lag/tau), one step before that lag."""
+    lost = float(-np.expm1(-1 / tau))  # an integrator that loses this share decays as e^(−t/tau)
+    return size * (1 - lost) / lost, 1 / lost
+
+
 def stdp(
     pre: ArrayLike,
     post: ArrayLike,
@@ -37,10 +43,10 @@ def stdp(
     def earlier(name: str, spikes: Array, tau: float, size: float) -> Array:
         """What the spikes before each step but the first are worth in it."""
         checks.within(name, spikes, *NOT_NEGATIVE)
-        lost = -np.expm1(-1 / tau)  # an integrator that loses this share decays as e^(−t/tau)
-        leaky = CreditParams(casyn_tau=1 / lost, spike_gain=1)
+        gain, filter_tau = window_filter(size, tau)
+        leaky = CreditParams(casyn_tau=filter_tau, spike_gain=1)
         trace = casyn(spikes, leaky, backend=backend, dtype=dtype, progress=progress)
-        return xp.asarray(trace[:-1]) * float(size * (1 - lost) / lost)
+        return xp.asarray(trace[:-1]) * gain
 
     up = earlier("pre", senders, params.tau_plus, params.a_plus)
     down = earlier("post", receivers, params.tau_minus, params.a_minus)

@@ -1,6 +1,5 @@
 """The public face of the spiking network."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
@@ -10,7 +9,17 @@ import numpy as np
 from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.backends import NAMES, BackendName
-from kinase_nb.network import diagnosis, editing, feed, predicting, recipes, scores, storage
+from kinase_nb.files import PathLike
+from kinase_nb.network import (
+    diagnosis,
+    editing,
+    feed,
+    predicting,
+    recipes,
+    scores,
+    storage,
+    transfer,
+)
 from kinase_nb.network import variables as v
 from kinase_nb.network.core import Core
 from kinase_nb.network.design import Design, Layer, Path
@@ -19,6 +28,7 @@ from kinase_nb.network.launch import backend_for
 from kinase_nb.network.params import NetworkParams
 from kinase_nb.network.recording import Every, Recorder, Recording, Wanted
 from kinase_nb.network.training import Lesson, advance, train
+from kinase_nb.network.wts import Weights, read_weights
 from kinase_nb.patterns import Patterns
 from kinase_nb.progress import Progress, meter
 
@@ -86,13 +96,22 @@ class Network:
         return cls._designed(recipes.for_patterns(task, hidden, seed), backend, changes)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, backend: BackendName = "auto") -> Self:
+    def load(cls, path: PathLike, *, backend: BackendName = "auto") -> Self:
         """The network that ``save`` wrote, ready to go on exactly where it stopped."""
         return cls._around(storage.load(path), backend)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Write everything, even a trial in progress, to one file."""
         storage.save(self._core, path)
+
+    def save_weights(self, path: PathLike, name: str = "kinase_nb") -> None:
+        """Write the weights and the slow averages as Axon's .wts, or .wts.gz."""
+        transfer.weights_of(self._core, name).save(path)
+
+    def load_weights(self, weights: PathLike | Weights) -> None:
+        """Take Axon's weights. If a layer or a path does not fit, nothing changes."""
+        found = weights if isinstance(weights, Weights) else read_weights(weights)
+        transfer.load_into(self._core, found)
 
     def copy(self, **changes: Any) -> Self:
         """An independent twin, with these settings changed."""

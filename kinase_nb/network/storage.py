@@ -3,8 +3,6 @@
 import dataclasses
 import json
 import math
-import os
-import secrets
 import zipfile
 import zlib
 from pathlib import Path as File
@@ -14,6 +12,7 @@ import numpy as np
 
 from kinase_nb import checks
 from kinase_nb.arrays import Array
+from kinase_nb.files import PathLike, replacing
 from kinase_nb.network.coding import Coding
 from kinase_nb.network.core import Clock, Core
 from kinase_nb.network.design import Design, Layer, Path
@@ -51,28 +50,14 @@ def _header(core: Core) -> dict[str, Any]:
     }
 
 
-def save(core: Core, path: str | os.PathLike[str]) -> None:
-    """The new file takes the old one's place only when it is whole and on the disk."""
-    target = File(path).resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"Cannot save {path}: there is no folder {target.parent}")
+def save(core: Core, path: PathLike) -> None:
     arrays = {name: read for name, (_, read, _) in core.parts().items()}
     arrays |= {"history": lambda: core.history, "epoch_sums": lambda: core.epoch_sums}
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode & 0o777)
-            with zipfile.ZipFile(file, "w") as archive:
-                archive.writestr(_HEADER, json.dumps(_header(core), default=np.generic.item))
-                for name, read in arrays.items():  # one at a time, which np.savez cannot do
-                    with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
-                        np.lib.format.write_array(entry, read(), (1, 0), allow_pickle=False)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(_HEADER, json.dumps(_header(core), default=np.generic.item))
+        for name, read in arrays.items():  # one at a time, which np.savez cannot do
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                np.lib.format.write_array(entry, read(), (1, 0), allow_pickle=False)
 
 
 def _array(archive: zipfile.ZipFile, name: str, shape: tuple[int, ...], size: int = 4) -> Array:
@@ -134,8 +119,8 @@ def _read(archive: zipfile.ZipFile) -> Core:
     return core
 
 
-def load(path: str | os.PathLike[str]) -> Core:
-    with File(path).open("rb") as file:
+def load(path: PathLike) -> Core:
+    with File(path).expanduser().open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
                 return _read(archive)

@@ -1,0 +1,174 @@
+"""Each rule's prediction for a protocol's conditions, beside what was measured."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kinase_nb import checks
+from kinase_nb.arrays import Array
+from kinase_nb.data.export import Exportable, provenance
+from kinase_nb.params import HebbParams
+from kinase_nb.progress import Progress, meter
+from kinase_nb.protocols.conditions import MEASURED, conditions
+from kinase_nb.protocols.protocol import Protocol
+from kinase_nb.protocols.ready import CONDITIONS, READY
+from kinase_nb.recordings import pair
+from kinase_nb.recordings.rules import RULES, TITLES, horizon, params_for, rule_named
+
+# A threshold that floated on the protocol's own activity would cancel what it is meant to show.
+_BCM = HebbParams(theta_hz=20)
+_EVENTS_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Exportable):
+    """What ``predict`` found.
+
+    Attributes
+    ----------
+    table
+        A row for each rule and condition. ``dw`` and ``sd`` are the mean and the spread of the
+        runs. ``predicted`` and ``spread`` are the same times the rule's ``scale``, a learning rate
+        that gives it the measured changes' root mean square, or else 1 as its largest change.
+        ``miss`` marks a prediction more than two error bars off; without them, a wrong sign.
+    runs
+        Each rule's Δw as (condition, run).
+    protocols
+        Of the conditions.
+    """
+
+    table: pd.DataFrame
+    runs: Mapping[str, Array]
+    protocols: Sequence[Protocol]
+    settings: dict[str, Any]
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.table.copy()
+
+    def _arrays(self) -> dict[str, Any]:
+        return dict(self.table.items()) | {f"runs_{name}": x for name, x in self.runs.items()}
+
+    def describe(self) -> str:
+        """The misses of each rule, if there is anything to miss."""
+        text = f"Means of {self.settings['runs']:,} runs."
+        if "miss" not in self.table:
+            return f"{text} Each rule is scaled to its largest change."
+        misses = self.table.groupby("rule", sort=False)["miss"].sum()
+        listed = ", ".join(f"{TITLES[name]} {n}" for name, n in misses.items())
+        how = "by more than two error bars" if "error" in self.table else "in sign"
+        return f"{text} Of {len(self.protocols)} measured points, those missed {how}: {listed}."
+
+    def _preview(self) -> tuple[str, pd.DataFrame]:
+        first = self.table.columns.get_loc("dw")
+        shown = self.table.iloc[: len(self.protocols), 1:first].copy()
+        for name, rows in self.table.groupby("rule", sort=False):
+            missed = rows["miss"] if "miss" in rows else [False] * len(rows)
+            cells = zip(rows["predicted"], rows["spread"], missed, strict=True)
+            shown[TITLES[name]] = [f"{x:+z.2f} ± {sd:.2f}{' miss' * miss}" for x, sd, miss in cells]
+        return self.describe(), shown
+
+
+def _totals(
+    protocol: Protocol, rule: str, params: Any, draws: list[tuple[Array, Array, int]]
+) -> Array:
+    """Several runs' Δw in one go, laid end to end with time for each to fade."""
+    reach = horizon(params)
+    stride = int(protocol.duration_ms) + 3 * reach + 1000
+    starts = stride * np.arange(len(draws))
+    pre, post = (
+        np.concatenate([x[n] + start for x, start in zip(draws, starts, strict=True)])
+        for n in (0, 1)
+    )
+
+    def moments() -> Array:
+        each = (protocol.moments(steps, clock, reach) for _, steps, clock in draws)
+        return np.concatenate([x + start for x, start in zip(each, starts, strict=True)])
+
+    course = pair.changes(pre, post, rule, params, moments)
+    return np.bincount(course["time_ms"] // stride, course["change"], len(draws))
+
+
+def _rows(rule: str, table: pd.DataFrame, runs: Array) -> pd.DataFrame:
+    dw, sd = runs.mean(axis=1), runs.std(axis=1, ddof=1)
+    if "change" in table:
+        size, wanted = np.linalg.norm(dw), np.linalg.norm(table["change"])
+    else:
+        size, wanted = np.abs(dw).max(), 1
+    scale = wanted / size if size > 1e-18 else 0.0  # less is rounding, or what the horizon leaves
+    rows = table.assign(dw=dw, sd=sd, scale=scale, predicted=scale * dw, spread=scale * sd)
+    if "error" in table:
+        rows["miss"] = np.abs(rows["predicted"] - table["change"]) > 2 * table["error"]
+    elif "change" in table:
+        rows["miss"] = np.sign(rows["predicted"]) != np.sign(table["change"])
+    rows.insert(0, "rule", rule)
+    return rows
+
+
+def _conditions(protocol: Any, table: Any) -> tuple[str, Callable[..., Protocol], pd.DataFrame]:
+    if isinstance(protocol, str):
+        protocol = READY[checks.known("ready protocol", protocol, READY)]
+    if isinstance(protocol, Protocol):
+        name, function, usual = repr(protocol), lambda: protocol, {}
+    elif callable(protocol):
+        name, function = getattr(protocol, "__name__", repr(protocol)), protocol
+        usual = dict(CONDITIONS[name]) if READY.get(name) is protocol else {}
+    else:
+        raise TypeError(
+            f"protocol must be a Protocol, a function that makes one, or a name, got {protocol!r}"
+        )
+    table = (usual or pd.DataFrame(index=[0])) if table is None else table
+    return name, function, conditions(table, function, [x for x in usual if x not in MEASURED])
+
+
+def predict(
+    protocol: Protocol | Callable[..., Protocol] | str = "jang",
+    table: Any = None,
+    *,
+    rules: Sequence[str] | str = RULES,
+    params: Mapping[str, Any] | None = None,
+    runs: int = 20,
+    seed: int = 0,
+    progress: Progress = True,
+) -> Prediction:
+    """Run each rule through each condition, several times with new random spikes.
+
+    Parameters
+    ----------
+    protocol
+        A ``Protocol``, a function that makes one, or the name of a ready one.
+    table
+        A data frame, a dict of columns or a file, with a row for each condition. Its columns are
+        the function's arguments and, optionally, the measured ``change`` (0.5 is +50 %) and its
+        ``error``. By default a ready protocol's ``CONDITIONS``.
+    params
+        For any of the rules, by name. BCM's threshold is 20 Hz unless this says otherwise.
+    """
+    names = list(dict.fromkeys(map(rule_named, [rules] if isinstance(rules, str) else rules)))
+    if not names:
+        raise ValueError("rules must name at least one rule")
+    given = {"bcm": _BCM} | {rule_named(name): x for name, x in (params or {}).items()}
+    chosen = {name: params_for(name, given.get(name)) for name in names}
+    if "bcm" in chosen and chosen["bcm"].theta_hz is None:
+        raise ValueError("For a protocol, BCM needs a fixed threshold: give HebbParams a theta_hz")
+    runs = checks.whole("runs", runs, 2, 100_000)
+    label, function, frame = _conditions(protocol, table)
+    arguments = frame.drop(columns=list(MEASURED), errors="ignore").to_dict("index").values()
+    made = [checks.instance("What protocol makes", function(**x), Protocol) for x in arguments]
+
+    found = {name: np.empty((len(made), runs)) for name in names}
+    with meter(progress, "Protocol") as report:
+        for row, each in enumerate(made):
+            size = max(1, int(_EVENTS_AT_ONCE / (each.events + 1)))
+            for first in range(0, runs, size):
+                draws = [each.draw(seed, run) for run in range(first, min(first + size, runs))]
+                for name, values in found.items():
+                    values[row, first : first + size] = _totals(each, name, chosen[name], draws)
+                report((row + (first + len(draws)) / runs) / len(made))
+    rows = pd.concat([_rows(name, frame, x) for name, x in found.items()], ignore_index=True)
+    settings: dict[str, Any] = {"protocol": label, "params": chosen, "runs": runs, "seed": seed}
+    if isinstance(protocol, Protocol):
+        settings["pieces"] = protocol
+    return Prediction(rows, found, made, provenance(settings))

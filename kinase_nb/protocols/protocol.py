@@ -1,0 +1,177 @@
+"""A protocol for one sender and one receiver, built from pieces with + and *."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kinase_nb import checks
+from kinase_nb.arrays import Array
+from kinase_nb.data.clock import show_span
+from kinase_nb.data.spikes import Spikes, unit_ids
+from kinase_nb.params import TRIAL_MS
+
+MAX_MS, MAX_EVENTS = 86_400_000, 1_000_000  # a day; spikes, phases and moments together
+START, LENGTH, PRE_HZ, POST_HZ, POISSON = range(5)  # columns of ``phases``
+
+
+def _none() -> Array:
+    return np.zeros(0)
+
+
+def _steps(times: Array) -> Array:
+    return np.floor(times + 1e-6).astype(np.int64)  # sums such as 3 × 1000/3 fall just short
+
+
+def _require_size(duration_ms: float, events: float) -> None:
+    checks.number("A protocol's duration in ms", duration_ms, 0, MAX_MS)
+    checks.number("A protocol's number of spikes, phases and moments", events, 0, MAX_EVENTS)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Protocol:
+    """``a + b`` is one after the other, and ``10 * a`` is ten in a row.
+
+    Make the pieces with ``phase``, ``pairings``, ``spikes``, ``rest`` and ``learn``.
+    """
+
+    duration_ms: float = 0
+    pre_ms: Array = field(default_factory=_none)  # spikes at fixed times
+    post_ms: Array = field(default_factory=_none)
+    moments_ms: Array = field(default_factory=_none)  # of learning
+    phases: Array = field(default_factory=lambda: np.zeros((0, 5)))
+
+    def __post_init__(self) -> None:
+        _require_size(self.duration_ms, self.events)
+
+    @property
+    def events(self) -> float:
+        """The mean number of spikes, with the phases and the moments."""
+        drawn = self.phases[:, LENGTH] @ (self.phases[:, PRE_HZ] + self.phases[:, POST_HZ]) / 1000
+        return float(drawn + sum(map(len, self._shifted(0))))
+
+    def _shifted(self, ms: float) -> tuple[Array, ...]:
+        later = self.phases + ms * (np.arange(5) == START)
+        return self.pre_ms + ms, self.post_ms + ms, self.moments_ms + ms, later
+
+    def __add__(self, other: "Protocol") -> "Protocol":
+        if not isinstance(other, Protocol):
+            return NotImplemented
+        both = zip(self._shifted(0), other._shifted(self.duration_ms), strict=True)
+        return Protocol(self.duration_ms + other.duration_ms, *map(np.concatenate, both))
+
+    def repeat(self, times: int, every_ms: float | None = None) -> "Protocol":
+        """So many times: in a row, or starting every so many ms."""
+        times = checks.whole("times", times, 1, MAX_EVENTS)
+        period = self.duration_ms
+        if every_ms is not None:
+            period = checks.number("every_ms", every_ms, self.duration_ms, MAX_MS)
+        duration = (times - 1) * period + self.duration_ms
+        _require_size(duration, times * self.events)
+        starts = period * np.arange(times)
+        fixed = (np.add.outer(starts, x).ravel() for x in self._shifted(0)[:3])
+        phases = np.tile(self.phases, (times, 1))
+        phases[:, START] += np.repeat(starts, len(self.phases))
+        return Protocol(duration, *fixed, phases)  # type: ignore[call-arg]
+
+    __mul__ = __rmul__ = repeat
+
+    def _train(self, fixed: Array, column: int, rng: np.random.Generator) -> Array:
+        start, length, hz, poisson = self.phases[:, [START, LENGTH, column, POISSON]].T
+        expected, lead = length * hz / 1000, rng.random(len(hz))
+        counts = np.where(poisson, rng.poisson(expected), np.ceil(expected - lead)).astype(np.int64)
+        own = np.repeat(np.arange(len(hz)), counts)
+        number = np.arange(len(own)) - (np.cumsum(counts) - counts)[own]
+        share = np.where(poisson[own], rng.random(len(own)), (lead[own] + number) / expected[own])
+        return np.sort(_steps(np.concatenate([fixed, start[own] + share * length[own]])))
+
+    def draw(self, seed: int = 0, run: int = 0) -> tuple[Array, Array, int]:
+        """One run: the steps of the sender's and the receiver's spikes, and the clock's phase."""
+        rng = np.random.default_rng(
+            [checks.whole("seed", seed, 0, 2**64 - 1), checks.whole("run", run, 0)]
+        )
+        clock = int(rng.integers(TRIAL_MS))
+        return self._train(self.pre_ms, PRE_HZ, rng), self._train(self.post_ms, POST_HZ, rng), clock
+
+    def moments(self, steps: Array, clock: int, reach: int) -> Array:
+        """Those of ``learn``; or else the ticks of a 200 ms clock, within reach after these steps."""
+        if len(self.moments_ms):
+            return _steps(self.moments_ms)
+        ticks = np.unique((steps - clock) // TRIAL_MS)[:, None] + np.arange(
+            1, reach // TRIAL_MS + 2
+        )
+        return clock + TRIAL_MS * np.unique(ticks)
+
+    def spikes(self, seed: int = 0, run: int = 0) -> Spikes:
+        """One run, as a recording of the units "pre" and "post"."""
+        pre, post, _ = self.draw(seed, run)
+        times, index = (
+            np.concatenate([pre, post]).astype(np.float64),
+            np.repeat([0, 1], [len(pre), len(post)]),
+        )
+        end = max(math.ceil(self.duration_ms), times.max(initial=0))
+        return Spikes._of(times, index, unit_ids(["pre", "post"]), end, "the protocol")
+
+    def __repr__(self) -> str:
+        seconds = self.phases[:, LENGTH] / 1000
+        pre, post = (
+            len(x) + seconds @ self.phases[:, n]
+            for x, n in ((self.pre_ms, PRE_HZ), (self.post_ms, POST_HZ))
+        )
+        when = (
+            f"{len(self.moments_ms):,} moments of learning"
+            if len(self.moments_ms)
+            else "learning every 200 ms"
+        )
+        return f"Protocol of {show_span(self.duration_ms)}: {pre:,.0f} spikes of the sender, {post:,.0f} of the receiver, {when}"
+
+
+def rest(ms: float) -> Protocol:
+    """Silence."""
+    return Protocol(checks.number("ms", ms, 0, MAX_MS))
+
+
+def learn() -> Protocol:
+    """A moment at which the kinase rule learns; it takes no time.
+
+    In a protocol with none, the rule learns every 200 ms, by a clock with a random phase.
+    """
+    return Protocol(moments_ms=np.zeros(1))
+
+
+def phase(
+    ms: float,
+    pre_hz: float,
+    post_hz: float | None = None,
+    firing: Literal["regular", "poisson"] = "regular",
+) -> Protocol:
+    """Both neurons fire independently; the receiver at the sender's rate unless it has its own.
+
+    Regular spikes are evenly spaced, from a start that is random in each run and each repeat.
+    """
+    length, pre = (
+        checks.number("ms", ms, 0, MAX_MS),
+        checks.number("pre_hz", pre_hz, 0, checks.MAX_RATE_HZ),
+    )
+    post = pre if post_hz is None else checks.number("post_hz", post_hz, 0, checks.MAX_RATE_HZ)
+    poisson = checks.choice("firing", firing, ("regular", "poisson")) == "poisson"
+    return Protocol(length, phases=np.array([[0, length, pre, post, poisson]], np.float64))
+
+
+def spikes(pre_ms: ArrayLike = (), post_ms: ArrayLike = ()) -> Protocol:
+    """Spikes at fixed times from the piece's start. It ends with the last one's millisecond."""
+    pre, post = (
+        checks.within(name, checks.array(name, x).astype(np.float64).ravel(), 0, MAX_MS)
+        for name, x in (("pre_ms", pre_ms), ("post_ms", post_ms))
+    )
+    return Protocol(float(_steps(np.concatenate([pre, post])).max(initial=-1) + 1), pre, post)
+
+
+def pairings(lag_ms: float, n: int = 1, frequency_hz: float = 1) -> Protocol:
+    """``n`` pairs at this frequency. In each, the receiver fires ``lag_ms`` after the sender."""
+    lag = checks.number("lag_ms", lag_ms, -10_000, 10_000)
+    period = 1000 / checks.number("frequency_hz", frequency_hz, 1e-3, checks.MAX_RATE_HZ)
+    times = period * np.arange(checks.whole("n", n, 1, MAX_EVENTS // 2))
+    return spikes(times + max(-lag, 0), times + max(lag, 0))

@@ -1,0 +1,1 @@
+"""What a learning rule would do with recorded spikes."""
