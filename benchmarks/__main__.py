@@ -5,7 +5,18 @@ from importlib import import_module
 
 import kinase_nb as kn
 
-PARTS = ("sweep", "credit", "functions", "network", "rules", "startup", "explorers", "browser")
+PARTS = (
+    "sweep",
+    "credit",
+    "functions",
+    "network",
+    "rules",
+    "recordings",
+    "tables",
+    "startup",
+    "explorers",
+    "browser",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")

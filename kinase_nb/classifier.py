@@ -41,10 +41,10 @@ class KinaseClassifier(ClassifierMixin, BaseEstimator):
 
     def __init__(
         self,
-        hidden: int | Sequence[int] = (200,),
+        hidden: int | Sequence[int] = (320,),
         *,
         epochs: int | None = None,
-        learning_rate: float = 0.1,
+        learning_rate: float = 0.15,
         network_params: Mapping[str, Any] | None = None,
         random_state: Any = None,
         backend: BackendName = "auto",
@@ -78,7 +78,7 @@ class KinaseClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        """Each class's share of the output layer's activity. It ranks well, but is not calibrated."""
+        """Each class's share of the output layer's activity. It is not calibrated."""
         check_is_fitted(self, "network_")
         rows = validate_data(self, X, dtype=np.float64, reset=False)
         activity = self.network_.predict(rows, progress=self.progress)["Output"]

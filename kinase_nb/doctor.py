@@ -43,12 +43,22 @@ def jobs() -> dict[str, Callable[..., Array]]:
         net.train(table[:3], table[:3, :2], 1, progress=False)
         return net.weights[0]
 
+    def plasticity(backend: Any, dtype: str) -> Array:
+        recording = kn.Spikes.from_counts(spikes)
+        how = {"window_ms": 10, "surrogates": 19, "jitter_ms": 20, "senders": [20, 36]}
+        brief = kn.RuleParams(
+            kn.CalciumParams(vgcc_tau=2), kn.CascadeParams(2, 3, 3), kn.CreditParams(2, 3, 3, 3)
+        )
+        found = kn.plasticity(recording, "kinase", brief, **how, backend=backend, dtype=dtype)  # type: ignore[arg-type]
+        return np.array([found.dw, found.chance])
+
     return {
         "spike_trains": trains,
         "temporal_derivative": lambda **how: kn.temporal_derivative(50, rates, **how).dwt,
         "synapse": lambda **how: kn.synapse(spikes[::-1], spikes, 0.1, voltage, **how).dw,
         "credit": lambda **how: kn.credit(spikes[::-1, 2:], spikes, **how).cad,
         "rate_sweep": lambda **how: kn.rate_sweep([10, 50, 90], 3, progress=False, **how).sample,
+        "plasticity": plasticity,
         "Network": network,
         "rules": rules,
         "RateNetwork": rate_network,

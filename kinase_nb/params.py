@@ -9,6 +9,8 @@ from kinase_nb import checks
 MINUS_MS = 150  # the prediction phase of a trial
 PLUS_MS = 50  # the outcome phase
 TRIAL_MS = MINUS_MS + PLUS_MS
+# The rules that run on recordings and protocols, by name.
+RULE_TITLES = {"kinase": "kinase", "stdp": "STDP", "hebb": "Hebb", "bcm": "BCM"}
 
 
 @dataclass(frozen=True)

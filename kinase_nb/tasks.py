@@ -40,7 +40,7 @@ def ra25(seed: int = 0) -> Patterns:
             if all(np.sum(row & other) <= 3 for other in rows):
                 rows.append(row)
         sides.append(np.reshape(rows, (25, 5, 5)))
-    return Patterns(*sides)
+    return Patterns(sides[0], sides[1])
 
 
 def random_pairs(rows: int = 10, size: int = 100, on: int = 12, seed: int = 0) -> Patterns:

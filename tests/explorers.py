@@ -3,11 +3,9 @@
 from kinase_nb import widgets
 
 NAMES = [name for name in widgets.__all__ if name not in ("Explorer", "show_source")]
-INSTANT = [
-    x
-    for x in NAMES
-    if x not in ("rate_sweep", "compare", "feedback_demo", "hebbian_share", "network_lab")
-]
+OF_FILES = ["spike_file", "plasticity", "compare_rules", "protocol_predictions", "classify_table"]
+SLOW = ["rate_sweep", "compare", "feedback_demo", "hebbian_share", "network_lab"]
+INSTANT = [x for x in NAMES if x not in SLOW + OF_FILES]
 
 
 def stops(control):

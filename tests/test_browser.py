@@ -7,6 +7,7 @@ import time
 import urllib.error
 import urllib.request
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -17,6 +18,7 @@ pytestmark = pytest.mark.skipif(
     not (lab.find_chromium() or os.environ.get("KINASE_NB_TEST_ALL")),
     reason="no Chromium on PATH or in KINASE_NB_CHROMIUM",
 )
+OWN_DATA = "05_your_own_data.ipynb"
 expect.set_options(timeout=lab.TIMEOUT_MS)
 
 
@@ -71,7 +73,8 @@ def repaints(box, action):
 
 def use(box):
     """Move the first slider to an end; or press the first button, where that is what draws."""
-    sliders, button = box.locator(".noUi-handle"), box.locator(".kn-buttons button").first
+    sliders = box.locator(".noUi-handle")
+    button = box.locator(".kn-buttons button:not(:text('Upload'))").first
     if sliders.count() and button.text_content() != "Run":
         now, top = (sliders.first.get_attribute(f"aria-value{x}") for x in ("now", "max"))
         # The exercise's rule has no bound, and rightly reports divergence at the highest rate.
@@ -91,7 +94,8 @@ def test_every_explorer_repaints_and_no_label_is_cut_off(open_notebook, path):
     notebook = open_notebook(path.name)
     for cell in lab.explorer_cells(path):
         box = notebook.explorer(cell)
-        use(box)
+        if path.name != OWN_DATA or not box.get_by_role("button", name="Run", exact=True).count():
+            use(box)  # the others show their whole result already, and have a test of their own
         box.page.mouse.move(0, 0)
         labels = box.locator(".widget-label, .widget-readout, .kn-buttons button, .kn-title")
         clipped = "es => es.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
@@ -156,6 +160,41 @@ def test_the_lab(open_notebook):
     expect(titles.nth(3)).to_contain_text("Hidden neuron")
     box.locator(".kn-pane button").first.wait_for(state="attached")
     repaints(box, lambda: press("+ Trial"))
+
+
+def test_upload_follow_pick_and_download(open_notebook, tmp_path):
+    names = ["<img src=x onerror=alert(1)>", "$$x^2$$", "=1+1"]
+    spikes = kn.Spikes.from_counts(kn.spike_trains([40, 50, 60], 5000), names)
+    table = spikes.to_frame().rename(columns={"time_ms": "time"})
+    table.assign(remark="x" * 16_000).to_csv(tmp_path / "mine.csv", index=False)  # over 10 MB
+    notebook = open_notebook(OWN_DATA)
+    opener, pairs, rules, *_ = lab.explorer_cells(lab.NOTEBOOKS / OWN_DATA)
+
+    box = notebook.explorer(opener)
+    box.locator("input[type=file]").set_input_files(tmp_path / "mine.csv")
+    expect(box.locator(".kn-error")).to_contain_text("Give time_unit=")
+    box.get_by_label("Time unit").select_option(label="ms")
+    expect(box.locator(".kn-readout")).to_contain_text(f"{spikes.n_spikes} spikes of 3 units")
+
+    box = notebook.explorer(pairs)
+    expect(box.locator(".kn-readout")).to_contain_text("3 × 3 pairs")
+    figure = box.locator(".kn-figure").first
+    size = figure.bounding_box()
+    middle = {"x": 0.53 * size["width"], "y": 0.33 * size["height"]}
+    figure.click(position=middle)
+    expect(box.locator(".kn-readout")).to_contain_text(f"{names[0]} → {names[0]}")
+    figure.hover(position=middle)
+    expect(notebook.page.locator(".bk-tooltip-row-value").first).to_have_text(names[0])
+    assert not notebook.page.locator("img[src=x]").count()
+    with notebook.page.expect_download() as download:
+        box.get_by_text("Download CSV").click()
+    saved = pd.read_csv(download.value.path(), comment="#").set_index(["sender", "receiver"])
+    wanted = kn.plasticity(kn.read_spikes(tmp_path / "mine.csv", "ms")).dw.loc["=1+1", "$$x^2$$"]
+    assert saved.loc[("'=1+1", "$$x^2$$"), "dw"] == pytest.approx(wanted)
+
+    box = notebook.explorer(rules)
+    box.get_by_text("Get the data and the code").click()
+    expect(box.locator("pre")).to_contain_text("mine.csv")
 
 
 def test_the_server_wants_its_token(address):

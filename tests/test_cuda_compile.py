@@ -83,18 +83,22 @@ def wide_unit(backend, dtype):
     kn.rules.Oja(n_steps=1, backend=backend).fit(np.eye(64))
 
 
-JOBS = {x: doctor.jobs()[x] for x in doctor.TEAM_JOBS} | {"own rule": own_rule, "wide": wide_unit}
+JOBS = {x: doctor.jobs()[x] for x in (*doctor.TEAM_JOBS, "plasticity")}
+JOBS |= {"own rule": own_rule, "wide": wide_unit}
+CASES = [("Network", True, "float32"), ("plasticity", False, "float64")]
 
 
-@pytest.mark.parametrize(("job", "whole_grid"), [("Network", True), *((x, False) for x in JOBS)])
-def test_team_kernel_compiles_for_sm_90(job, whole_grid):
+@pytest.mark.parametrize(
+    ("job", "whole_grid", "dtype"), [*CASES, *((x, False, "float32") for x in JOBS)]
+)
+def test_team_kernel_compiles_for_sm_90(job, whole_grid, dtype):
     from kinase_nb.backends.cupy_backend import team_entry_point
 
-    kernel, tiled, plain = kernels.team_launch(JOBS[job])
+    kernel, tiled, plain = kernels.team_launch(JOBS[job], dtype)
     args = np.int64(0), np.int64(1), *(np.moveaxis(x, -1, 0) for x in tiled), *plain
     result = to_cuda(team_entry_point(kernel, len(tiled), whole_grid), args)
     report = build(result.code)
     assert result.enable_cooperative_groups == whole_grid
     assert set(re.findall(r"(\d+) bytes (?:stack frame|spill)", report)) == {"0"}, report
-    assert "double" not in result.code
+    assert ("double" in result.code) == (dtype == "float64")
     print(re.search(r"Used \d+ registers", report)[0])

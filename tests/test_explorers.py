@@ -3,6 +3,7 @@
 import asyncio
 import io
 import random
+import re
 import threading
 from base64 import b64decode
 
@@ -42,7 +43,9 @@ def test_every_control_changes_the_picture(name):
         for value in stops(control):
             control.value = value
             check(explorer)
-            assert key == "done" or f"{key}={value!r}" in explorer.code
+            assert key == "done" or re.search(
+                f"{key}(=|': ){re.escape(repr(value))}", explorer.code
+            )
             pictures.add(repr(explorer).partition("\n")[2])
         assert len(pictures) > 1, key
         explorer.buttons["Reset"].click()
@@ -53,7 +56,7 @@ def test_every_control_changes_the_picture(name):
 def test_any_order_of_extremes_and_presets(name):
     explorer, rng = getattr(widgets, name)(), random.Random(0)
     presets = {}
-    for label in explorer.buttons.keys() - {"Play"}:
+    for label in explorer.buttons.keys() - {"Play", "Download CSV", "Download NPZ"}:
         explorer.buttons[label].click()
         presets[label] = repr(explorer)
     assert len(set(presets.values())) == len(presets)

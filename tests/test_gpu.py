@@ -95,6 +95,23 @@ def test_many_runs_agree_with_the_cpu():
     assert_allclose(ours, theirs, atol=1e-5)
 
 
+@pytest.mark.parametrize("rule", ["kinase", "stdp", "bcm"])
+def test_recordings_agree_with_the_cpu(rule):
+    brief = {
+        "kinase": kn.RuleParams(
+            kn.CalciumParams(vgcc_tau=2), kn.CascadeParams(2, 2, 3), kn.CreditParams(2, 2, 3, 2)
+        ),
+        "stdp": kn.STDPParams(tau_plus=3, tau_minus=2),
+        "bcm": kn.HebbParams(3),
+    }
+    spikes = kn.Spikes.from_counts(kn.spike_trains([20] * 3, 4900))  # two parts of time
+    ours, theirs = (
+        kn.plasticity(spikes, rule, brief[rule], window_ms=50, backend=name).dw
+        for name in ("cupy", "numpy")
+    )
+    assert_allclose(ours, theirs, rtol=1e-9)
+
+
 def test_the_doctor_is_content(capsys):
     assert doctor.report() == 0, capsys.readouterr().out
     assert "cupy: CuPy" in capsys.readouterr().out

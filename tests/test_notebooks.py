@@ -35,7 +35,12 @@ def test_saved_with_outputs_and_pictures_but_no_widget_state(path):
 def shortened(path, folder, backend):
     """A copy with no long training runs, which have no digest. NumPy stops at the first network."""
     notebook = json.loads(path.read_text("utf-8"))
-    long = "widgets.compare(", "widgets.feedback_demo(", "widgets.hebbian_share("
+    long = (
+        "widgets.compare(",
+        "widgets.feedback_demo(",
+        "widgets.hebbian_share(",
+        "widgets.classify",
+    )
     cells = (cell for cell in notebook["cells"] if not cell["source"][0].startswith(long))
     if backend == "numpy":
         cells = takewhile(lambda cell: "network" not in cell["metadata"].get("tags", []), cells)

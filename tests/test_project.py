@@ -10,7 +10,8 @@ import kinase_nb as kn
 from kinase_nb import widgets
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["equations", "backends", "models", "network", "online", "rules", "experiments", "widgets"]
+LAYERS = ["equations", "backends", "models", "data", "recordings", "network", "online", "rules"]
+LAYERS += ["experiments", "protocols", "widgets"]
 UI = {"IPython", "anywidget", "bokeh", "ipywidgets", "jupyterlab", "matplotlib", "traitlets"}
 
 
@@ -31,9 +32,10 @@ def test_imports_run_one_way(layer):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/reference.md", "docs/network.md", "docs/rules.md"]
+    "page", ["README.md", "docs/reference.md", "docs/network.md", "docs/rules.md", "docs/data.md"]
 )
-def test_the_examples_in_the_docs(page):
+def test_the_examples_in_the_docs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     text = (ROOT / page).read_text("utf-8").replace("```\n", "\n")
     examples = doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
     failed, tried = doctest.DocTestRunner().run(examples)
@@ -42,9 +44,11 @@ def test_the_examples_in_the_docs(page):
 
 
 def test_the_reference_names_everything_public():
-    text = "".join((ROOT / f"docs/{page}.md").read_text("utf-8") for page in ("reference", "rules"))
+    text = "".join(
+        (ROOT / f"docs/{page}.md").read_text("utf-8") for page in ("reference", "rules", "data")
+    )
     names = [*kn.__all__, *kn.experiments.__all__, *kn.equations.__all__, *widgets.__all__]
-    names += kn.rules.__all__
+    names += [*kn.rules.__all__, *kn.protocols.__all__]
     assert [name for name in names if name not in text] == []
 
 

@@ -58,7 +58,7 @@ class Backend(ABC):
         return self.tile
 
     def splits(self, teams: int, nbytes: int) -> int:
-        """Into how many parts to cut work to keep all cores busy; each has these teams and bytes."""
+        """The parts to cut a job into to keep all cores busy. Each has these teams and bytes."""
         return 1
 
     def free_bytes(self) -> int:

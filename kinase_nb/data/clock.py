@@ -61,7 +61,7 @@ def to_ms(times: Array, unit: str, sample_rate: float | None = None) -> Array:
             edge = np.rint(ms)
             if narrow:  # the edge's own time, had it been stored so, would be this very number
                 on_edge = (edge * rate / 1000).astype(given.dtype) == given
-            else:  # neighbouring floats are neighbouring integers; parsing and scaling move it by a few
+            else:  # parsing and scaling move it by a few floats, whose bits are near integers
                 on_edge = (edge.view(np.int64) - ms.view(np.int64) + 4).view(np.uint64) <= 8
             on_edge = np.flatnonzero(on_edge & (edge != ms))
             ms[on_edge] = edge[on_edge]

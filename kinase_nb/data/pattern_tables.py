@@ -13,7 +13,7 @@ import pandas as pd
 from kinase_nb.arrays import Array
 from kinase_nb.backends.memory import require_memory
 from kinase_nb.data import dialect
-from kinase_nb.data.spikes import in_natural_order, unit_ids
+from kinase_nb.data.labels import in_natural_order, refuse_look_alikes, unit_ids
 from kinase_nb.data.table import Kind, Table, find_column
 from kinase_nb.files import PathLike
 from kinase_nb.patterns import Patterns
@@ -25,7 +25,7 @@ _MISSING = {"na", "n/a", "nan", "null", "?", "-", "#n/a", "<na>"}
 _TRUTH = {"false": 0.0, "true": 1.0}
 
 
-@dataclass
+@dataclass(eq=False)
 class _Field:
     """A column of the user's table or, in emergent's, all the columns of one tensor."""
 
@@ -86,25 +86,47 @@ def _matching(wanted: Any, fields: list[_Field], where: str) -> list[_Field]:
     return [fields[find_column(wanted, names, len(names), where)]]
 
 
-def _coded(table: Table, field: _Field, values: Any, as_classes: bool) -> tuple[Array, list[Any]]:
-    """Numbers as they are, and words as a column for each class."""
-    if not isinstance(values, pd.Categorical):
+def _resolve(
+    groups: dict[Any, list[Any]], fields: list[_Field], taken: list[_Field], where: str
+) -> dict[str, list[_Field]]:
+    """A * leaves out the fields that are taken."""
+    chosen = {}
+    for key, group in groups.items():
+        found = (_matching(wanted, fields, where) for wanted in group)
+        kept = [x for some in found for x in some if len(some) == 1 or x not in taken]
+        if not kept:
+            raise ValueError(f"No column of {where} is left for {key!r}")
+        chosen[key if isinstance(key, str) else kept[0].name] = kept
+    return chosen
+
+
+def _refuse_strays(table: Table, field: _Field, names: list[str]) -> None:
+    """A word among numbers, or an NA among words, would silently become a class."""
+    numbers = [dialect.number_in(x, table.decimal) is not None for x in names]
+    strays = {x for x, number in zip(names, numbers, strict=True) if not number and any(numbers)}
+    if strays := strays | {x for x in names if x.lower() in _MISSING}:
+        column = field.columns[0]
+        line, cell = next(
+            (n, cells[column]) for n, cells in table.rows() if cells[column] in strays
+        )
+        raise ValueError(
+            f"In line {line:,} of {table.name}, {table.place(column)} holds {cell[:40]!r}. Mend or "
+            f"remove that row; or give classes=[{field.name!r}] if these are all labels."
+        )
+    refuse_look_alikes(names, f"{field.name!r} in {table.name}", "classes=")
+
+
+def _values(table: Table, field: _Field, data: Mapping[int, Any]) -> tuple[Array, list[Any]]:
+    """Numbers as they are, and words as a column for each label; and those labels."""
+    if field.shape:
+        return np.column_stack([data[n] for n in field.columns]).reshape(-1, *field.shape), []
+    if not isinstance(values := data[field.columns[0]], pd.Categorical):
         return values, []
-    names, column = [str(x) for x in values.categories], field.columns[0]
-    if not as_classes and {x.lower() for x in names} <= _TRUTH.keys():
+    names = [str(x) for x in values.categories]
+    if not field.text and {x.lower() for x in names} <= _TRUTH.keys():
         return np.array([_TRUTH[x.lower()] for x in names])[values.codes], []
-    if not as_classes and any(dialect.is_number(x) or x.lower() in _MISSING for x in names):
-        for line, cells in table.rows():
-            cell = cells[column]
-            stray = (
-                any(map(dialect.is_number, names))
-                and dialect.number_in(cell, table.decimal) is None
-            )
-            if stray or cell.lower() in _MISSING:
-                raise ValueError(
-                    f"In line {line:,} of {table.name}, {table.place(column)} holds {cell[:40]!r}. Mend "
-                    f"or remove that row; or give classes=[{field.name!r}] if these are all labels."
-                )
+    if not field.text:
+        _refuse_strays(table, field, names)
     if len(names) > MAX_CLASSES:
         raise ValueError(
             f"{field.name!r} in {table.name} has {len(names):,} different labels, and the limit is "
@@ -116,9 +138,9 @@ def _coded(table: Table, field: _Field, values: Any, as_classes: bool) -> tuple[
     return np.eye(len(ids))[index], ids.tolist()
 
 
-def open_table(path: PathLike, named: Sequence[str], **how: Any) -> tuple[Table, list[_Field]]:
+def _open(path: PathLike, named: Sequence[Any], **how: Any) -> tuple[Table, list[_Field]]:
     """The table whose header has one of these names, and its fields."""
-    folded = {name.casefold() for name in named}
+    folded = {name.casefold() for name in named if isinstance(name, str)}
 
     def is_header(cells: list[str]) -> bool:
         return _is_emergent(cells) or not folded.isdisjoint(map(str.casefold, cells))
@@ -126,9 +148,13 @@ def open_table(path: PathLike, named: Sequence[str], **how: Any) -> tuple[Table,
     table = Table(path, is_header, **how)
     if _is_emergent(table.header):
         return table, _emergent_fields(table)
-    return table, [
-        _Field(x, [n]) for n, x in enumerate(table.header or map(str, range(table.width)))
-    ]
+    names = table.header or map(str, range(table.width))
+    return table, [_Field(name, [n]) for n, name in enumerate(names)]
+
+
+def column_names(path: PathLike, **how: Any) -> list[str]:
+    """What ``read_patterns`` can be asked for."""
+    return [field.name for field in _open(path, (), **how)[1] if field.name]
 
 
 def read_patterns(
@@ -148,69 +174,43 @@ def read_patterns(
     ----------
     inputs, targets
         Lists of columns (or of emergent's tensors), by name or by position from 0. Each gives one
-        array. A dict such as {"Input": ["age", "pixel*"]} joins several into one, and * matches any
-        text that no target's name has. By default emergent's Input and Output; in a plain table, all
-        that are not targets, joined as "Input".
+        array. A dict such as {"Input": ["age", "pixel*"]} joins several into one; * matches any
+        text, but no target and no column "Name". By default the inputs are all such columns,
+        joined as "Input"; of emergent's tables, the tensors Input and Output are taken.
     classes
         Columns whose numbers are labels. These, and columns of words, get a column for each label,
         and the result's ``labels`` lists them.
     """
-    sides = [
-        _groups(*x)
-        for x in (("inputs", inputs or ()), ("targets", () if targets is None else targets))
-    ]
-    named = [x for side in sides for group in side.values() for x in group if isinstance(x, str)]
-    table, fields = open_table(
-        path, named, sep=sep, decimal=decimal, encoding=encoding, sheet=sheet
-    )
+    asked = _groups("inputs", {"Input": "*"} if inputs is None else inputs)
+    aimed = _groups("targets", () if targets is None else targets)
+    named = [x for group in (*asked.values(), *aimed.values()) for x in group]
+    table, fields = _open(path, named, sep=sep, decimal=decimal, encoding=encoding, sheet=sheet)
     names = {field.name.casefold(): field for field in fields}
     if inputs is None and _is_emergent(table.header):
-        sides[0] = {"Input": ["Input"]}
-        sides[1] = {"Output": ["Output"]} if targets is None and "output" in names else sides[1]
-    elif inputs is None:
-        sides[0] = {"Input": ["*"]}
-    as_classes = [
-        x for name in _groups("classes", classes) for x in _matching(name, fields, table.name)
-    ]
-    row_names = names.get("name")
+        asked = {"Input": ["Input" if "input" in names or not aimed else "*"]}
+        aimed = {"Output": ["Output"]} if targets is None and "output" in names else aimed
+    for name in _groups("classes", classes):
+        for field in _matching(name, fields, table.name):
+            field.text = True
 
-    def resolve(side: dict[Any, list[Any]], taken: list[_Field]) -> dict[str, list[_Field]]:
-        chosen = {}
-        for key, group in side.items():
-            found = [_matching(x, fields, table.name) for x in group]
-            kept = [x for some in found for x in some if len(some) == 1 or x not in taken]
-            if not kept:
-                raise ValueError(f"No column of {table.name} is left for {key!r}")
-            chosen[key if isinstance(key, str) else kept[0].name] = kept
-        return chosen
-
-    wanted = resolve(sides[1], [])
-    given = resolve(
-        sides[0], [*(x for group in wanted.values() for x in group), *[row_names] * bool(row_names)]
-    )  # type: ignore[list-item]
+    wanted = _resolve(aimed, fields, [], table.name)
+    taken = [x for group in wanted.values() for x in group]
+    given = _resolve(
+        asked, fields, [*taken, *(x for x in fields if x is names.get("name"))], table.name
+    )
     kinds: dict[int, Kind] = {}
-    for field in (x for group in (*given.values(), *wanted.values()) for x in group):
-        kind: Kind = "text" if field.text or field in as_classes else "any"
+    for field in (x for group in (taken, *given.values()) for x in group):
+        kind: Kind = "text" if field.text else "any"
         kinds |= dict.fromkeys(field.columns, "number" if field.shape else kind)
     data, labels = table.columns(kinds), {}
 
     def joined(key: str, group: list[_Field]) -> Array:
-        parts = []
-        for field in group:
-            if field.shape:
-                parts.append(
-                    np.column_stack([data[n] for n in field.columns]).reshape(-1, *field.shape)
-                )
-                continue
-            values, found = _coded(
-                table, field, data[field.columns[0]], field.text or field in as_classes
-            )
-            parts.append(values)
-            if found and len(group) == 1:
-                labels[key] = found
-        if len(parts) == 1:
-            return parts[0]
-        return np.hstack([x.reshape(len(x), -1) for x in parts])
+        parts = [_values(table, field, data) for field in group]
+        if len(parts) > 1:
+            return np.hstack([x.reshape(len(x), -1) for x, _ in parts])
+        if parts[0][1]:
+            labels[key] = parts[0][1]
+        return parts[0][0]
 
     arrays = [{key: joined(key, group) for key, group in side.items()} for side in (given, wanted)]
-    return Patterns(*arrays, labels=labels)
+    return Patterns(arrays[0], arrays[1], labels)

@@ -9,11 +9,14 @@ import numpy as np
 from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.data.clock import settle_unit, to_ms
+from kinase_nb.data.found import Found
+from kinase_nb.data.labels import index_units
+from kinase_nb.data.layout import LAYOUTS
 from kinase_nb.data.spike_files import PHY_FILES, from_nwb, from_phy, load_npy
 from kinase_nb.data.spike_objects import from_object
-from kinase_nb.data.spike_text import LAYOUTS, Found, from_text
-from kinase_nb.data.spikes import Spikes, index_units, require_room
-from kinase_nb.data.table import existing, suffix
+from kinase_nb.data.spike_text import from_text
+from kinase_nb.data.spikes import Spikes, require_room
+from kinase_nb.files import existing, suffix
 
 
 def _from_file(path: Path, columns: tuple[Any, ...], text: dict[str, Any]) -> tuple[Found, str]:

@@ -1,6 +1,5 @@
 """Spikes in binary files: Phy and Kilosort folders, and NWB."""
 
-import gzip
 import re
 from pathlib import Path
 from typing import Any
@@ -9,8 +8,10 @@ import numpy as np
 
 from kinase_nb.arrays import Array
 from kinase_nb.data.dialect import number_in
-from kinase_nb.data.spike_text import Found
-from kinase_nb.data.spikes import index_units, require_room, unit_ids
+from kinase_nb.data.found import Found
+from kinase_nb.data.labels import index_units, unit_ids
+from kinase_nb.data.spikes import require_room
+from kinase_nb.files import opened
 
 PHY_FILES = ("spike_times.npy", "spike_clusters.npy", "spike_templates.npy", "params.py")
 
@@ -70,7 +71,7 @@ def from_phy(folder: Path) -> Found:
 def _units_table(file: Any, name: str) -> list[Array]:
     import h5py
 
-    columns = []
+    columns: list[Array] = []
     for column in ("spike_times", "spike_times_index", "id"):
         links = (file.get(x, getlink=True) for x in ("units", f"units/{column}"))
         if not all(isinstance(link, h5py.HardLink) for link in links):
@@ -90,8 +91,7 @@ def from_nwb(path: Path) -> Found:
     """The units table, whose times are seconds by the format."""
     import h5py
 
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with opener(path, "rb") as stream:
+    with opened(path, "rb") as stream:
         try:
             with h5py.File(stream, "r") as file:
                 times, ends, ids = _units_table(file, path.name)

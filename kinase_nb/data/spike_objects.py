@@ -1,4 +1,4 @@
-"""Spikes that are already in memory. Neo and pynapple are known by their attributes, not imported."""
+"""Spikes that are already in memory. Other libraries' are known by their attributes."""
 
 import reprlib
 from collections.abc import Mapping
@@ -10,9 +10,10 @@ import pandas as pd
 from kinase_nb import checks
 from kinase_nb.arrays import Array, to_host
 from kinase_nb.data.clock import PER_SECOND, to_ms
-from kinase_nb.data.spike_columns import Columns
-from kinase_nb.data.spike_text import Found
-from kinase_nb.data.table import Kind, categorical
+from kinase_nb.data.found import Found
+from kinase_nb.data.labels import categorical
+from kinase_nb.data.spike_columns import Columns, is_time
+from kinase_nb.data.table import Kind
 
 
 def _is_pynapple(x: Any) -> bool:
@@ -60,7 +61,7 @@ def _from_trains(trains: Mapping[Any, Any] | list[Any], ids: Any, end: float | N
         raise ValueError("Some of the trains carry a time unit, and others do not")
     if len(units) > 1:
         pairs, units = [(to_ms(times, unit or "ms"), "ms") for times, unit in pairs], {"ms"}
-    return Found.of_trains([x for x, _ in pairs], ids, min(units, default=None), duration_ms=end)  # type: ignore[type-var]
+    return Found.of_trains([x for x, _ in pairs], ids, min(units, default=None), end)  # type: ignore[type-var]
 
 
 def _neo_ids(trains: list[Any]) -> Any:
@@ -118,46 +119,47 @@ def _from_matrix(matrix: Array, layout: str | None, time_column: Any, unit_colum
     return _from_frame(pd.DataFrame(matrix), False, time_column, unit_column)
 
 
-def from_object(source: Any, layout: str | None, time_column: Any, unit_column: Any) -> Found:
+def _from_list(trains: list[Any], layout: str | None, *columns: Any) -> Found:
+    """A list of trains; but a list of (unit, time) pairs, or of units and of times, looks alike."""
+    plain = not any(hasattr(x, "dimensionality") or _is_pynapple(x) for x in trains)
+    if layout != "rows" and plain and len({len(x) for x in trains}) == 1:
+        if len(trains[0]) == 2 and isinstance(trains[0], tuple):
+            return _from_frame(pd.DataFrame(trains), False, *columns)
+        if 2 in (len(trains), len(trains[0])):
+            table = np.array([to_host(x) for x in trains])
+            halves = table if len(trains) == 2 else table.T
+            if table.dtype.kind not in "iuf" or any(
+                len(set(x)) < len(x) and not (x % 1).any() for x in halves
+            ):
+                raise ValueError(
+                    'These may be trains, or units and times. Give layout="rows" for trains; or '
+                    "else use kn.Spikes(times_ms, units), or a data frame."
+                )
+    return _from_trains(trains, _neo_ids(trains), None)
+
+
+def from_object(source: Any, layout: str | None, *columns: Any) -> Found:
+    """``columns`` are the time's and the unit's, as ``read_spikes`` takes them."""
     source = getattr(source, "spiketrains", source)  # a Neo segment
+    dtype = getattr(source, "dtype", None)
+    is_table = isinstance(source, Mapping) and any(is_time(str(x)) for x in source if x != "t")
+    if is_table or getattr(dtype, "names", None):
+        source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame):
         if layout in (None, "spikes"):
             named = not all(isinstance(name, int) for name in source.columns)
-            return _from_frame(source, named, time_column, unit_column)
-        wide = source.T if layout == "rows" else source
+            return _from_frame(source, named, *columns)
+        wide = source if layout == "columns" else source.T
         return _from_trains([x.dropna() for _, x in wide.items()], wide.columns, None)
     if isinstance(source, Mapping):
-        if {"unit", "time"} <= {str(name).lower()[:4] for name in source}:  # columns, not trains
-            return _from_frame(pd.DataFrame(source), True, time_column, unit_column)
         return _from_trains(source, list(source), _end_ms(source))
-    if _is_pynapple(source) or (hasattr(source, "dimensionality") and source.ndim == 1):
+    if _is_pynapple(source) or hasattr(source, "dimensionality"):
         return _from_trains([source], _neo_ids([source]), None)
-    if isinstance(source, str | bytes) or not hasattr(source, "__len__"):
+    if isinstance(source, bytes) or not hasattr(source, "__len__"):
         raise TypeError(f"Spikes cannot be read from {reprlib.repr(source)}")
-    if getattr(source, "dtype", np.dtype(object)).names:
-        return _from_frame(pd.DataFrame(source), True, time_column, unit_column)
-    if (
-        getattr(source, "dtype", object) != object
-        or not len(source)
-        or np.isscalar(next(iter(source)))
-    ):
-        values, unit = _with_unit(source, "The spike times")
-        if values.ndim == 2 and not unit:
-            return _from_matrix(values, layout, time_column, unit_column)
-        return _from_trains([source], [0], None)
-    trains = list(source)
-    plain = not any(hasattr(x, "dimensionality") or _is_pynapple(x) for x in trains)
-    if layout != "rows" and plain and len({len(x) for x in trains}) == 1:
-        if len(trains[0]) == 2 and isinstance(trains[0], tuple):  # (unit, time) for each spike
-            return _from_frame(pd.DataFrame(trains), False, time_column, unit_column)
-        could_be_ids = [
-            len(set(x)) < len(x) and not np.any(np.asarray(x) % 1)
-            for x in map(list, map(to_host, trains[:2]))
-        ]
-        columns = np.array(trains).T if len(trains[0]) == 2 < len(trains) else ()
-        if (len(trains) == 2 and any(could_be_ids)) or any(not np.any(x % 1) for x in columns):
-            raise ValueError(
-                'These may be trains, or units and times. Give layout="rows" for trains; or else '
-                "use kn.Spikes(times_ms, units), or a data frame."
-            )
-    return _from_trains(trains, _neo_ids(trains), None)
+    if getattr(dtype, "kind", "O") == "O" and len(source) and np.ndim(next(iter(source))):
+        return _from_list(list(source), layout, *columns)
+    values, unit = _with_unit(source, "The spike times")
+    if values.ndim == 2 and not unit:
+        return _from_matrix(values, layout, *columns)
+    return _from_trains([source], [0], None)

@@ -1,9 +1,8 @@
 """A recording: which unit fired when."""
 
 import math
-import re
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from kinase_nb.arrays import Array, to_host
 from kinase_nb.backends.memory import require_memory
 from kinase_nb.data.clock import MAX_DAYS, MAX_MS, show_span
 from kinase_nb.data.export import show_html, show_text
+from kinase_nb.data.labels import index_units, unit_ids
 
 MAX_SPIKES = 2_000_000_000
 BYTES_PER_SPIKE = 36  # at the peak, which is while they are put in order
@@ -25,40 +25,6 @@ def require_room(spikes: int, where: str) -> None:
     """Refuse, before reading them, more spikes than the limit or the memory allows."""
     checks.whole(f"The number of spikes in {where}", spikes, 0, MAX_SPIKES)
     require_memory(f"Reading {spikes:,} spikes from {where}", BYTES_PER_SPIKE * spikes)
-
-
-def _natural(name: Any) -> list[Any]:
-    """A key that puts c2 before c10."""
-    parts = re.split(r"([0-9]{1,99})", str(name))
-    return [int(x) if n % 2 else x for n, x in enumerate(parts)]
-
-
-def unit_ids(names: Iterable[Any]) -> Array:
-    """Integers if all are whole numbers, and otherwise text."""
-    listed = list(names)
-    numbers = int | float | np.integer | np.floating
-    if all(isinstance(x, numbers) and abs(x) < 2**63 and x == int(x) for x in listed):
-        return np.array([int(x) for x in listed], np.int64)
-    return np.array([str(x) for x in listed], object)
-
-
-def in_natural_order(index: Array, ids: Array) -> tuple[Array, Array]:
-    """The same units with their ids sorted, and each spike's place among them."""
-    if ids.dtype == object:
-        order = np.array(sorted(range(len(ids)), key=lambda n: _natural(ids[n])), np.int64)
-    else:
-        order = np.argsort(ids)
-    if (np.diff(order) == 1).all():
-        return index, ids
-    return np.argsort(order).astype(np.min_scalar_type(len(ids)))[index], ids[order]
-
-
-def index_units(units: Any) -> tuple[Array, Array]:
-    """From a unit id for each spike: its place among the distinct ids, and those."""
-    index, names = pd.factorize(pd.Series(units, copy=False))
-    if (index < 0).any():
-        raise ValueError(f"Spike number {int(index.argmin()):,} has no unit")
-    return in_natural_order(index, unit_ids(names))
 
 
 class Spikes:

@@ -15,6 +15,12 @@ from kinase_nb.experiments.gradients import phase_gradient, vanishing_gradients
 from kinase_nb.experiments.jang import JANG_DATA, jang_protocol
 from kinase_nb.experiments.live_neuron import calcium_curve, two_trials
 from kinase_nb.experiments.misprint import as_printed
+from kinase_nb.experiments.own_data import (
+    EXAMPLE_TABLES,
+    classify_table,
+    compare_rules,
+    example_spikes,
+)
 from kinase_nb.experiments.peaks import peak_detectors
 from kinase_nb.experiments.responses import calcium_response, cascade_response
 from kinase_nb.experiments.rivals import rule_comparison
@@ -27,6 +33,7 @@ from kinase_nb.experiments.trials import rate_map, spiking_trial
 
 __all__ = [
     "DARK_REARING_DATA",
+    "EXAMPLE_TABLES",
     "JANG_DATA",
     "QUESTIONS",
     "SETUPS",
@@ -36,10 +43,13 @@ __all__ = [
     "calcium_curve",
     "calcium_response",
     "cascade_response",
+    "classify_table",
     "compare",
+    "compare_rules",
     "conditional_weights",
     "dark_rearing",
     "eligibility_traces",
+    "example_spikes",
     "feedback_demo",
     "hebbian_share",
     "jang_protocol",

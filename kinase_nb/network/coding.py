@@ -71,7 +71,8 @@ class Coding:
         if values.max() > 1:
             raise ValueError(
                 f"targets[{name!r}] must lie between 0 and 1, but reaches {values.max():g}. Give "
-                "each class a column of its own, as np.eye(classes)[labels] does, or read_patterns' classes=."
+                "each class a column of its own, as np.eye(classes)[labels] does, or "
+                "read_patterns with classes=."
             )
         return cls._fitted(values.reshape(len(values), -1), values.shape[1:], "given")
 

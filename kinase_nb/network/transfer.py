@@ -49,10 +49,10 @@ def _planes(core: Core, name: str, path: PathWeights) -> dict[str, Array]:
     mask = path.mask(len(swt))
     if (mask != (swt != 0)).any():
         raise ValueError(
-            f"The weights do not fit: path {name!r} ({path.sender} → {path.receiver}) joins other "
-            f"pairs of units in the file, {mask.sum():,} from {used:,} senders, than in the network, "
-            f"{np.count_nonzero(swt):,} from {len(swt):,}. If the layers' sizes are right, make the "
-            f"path with connectivity=weights.paths[{name!r}].mask({len(swt)})."
+            f"The weights do not fit: path {name!r} joins other pairs of units in the file "
+            f"({mask.sum():,}, from {used:,} units of {path.sender!r}) than in the network "
+            f"({np.count_nonzero(swt):,}, from {len(swt):,}). If the layers' sizes are right, make "
+            f"the path with connectivity=weights.paths[{name!r}].mask({len(swt)})."
         )
     wt = path.matrix(checks.within(f"Wt of path {name!r}", path.wt, 0, 2), len(swt))
     if path.swt is not None:
@@ -64,15 +64,13 @@ def _planes(core: Core, name: str, path: PathWeights) -> dict[str, Array]:
 
 
 def _of_layer(core: Core, name: str, layer: LayerWeights) -> dict[str, Array]:
-    found, size = (
-        {key: layer.units[key] for key in _OF_UNITS if key in layer.units},
-        core.design.layer(name).size,
-    )
+    found = {key: layer.units[key] for key in _OF_UNITS if key in layer.units}
+    size = core.design.layer(name).size
     for key, values in found.items():
         if len(values) != size:
             raise ValueError(
-                f"The weights do not fit: layer {name!r} has {len(values):,} units in the file, and "
-                f"{size:,} in the network"
+                f"The weights do not fit: layer {name!r} has {len(values):,} units in the file, "
+                f"and {size:,} in the network"
             )
         checks.within(f"{key} of layer {name!r}", values, 0, 1e6)
     for key in layer.metadata.keys() & set(_OF_LAYERS):

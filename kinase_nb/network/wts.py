@@ -2,12 +2,11 @@
 
 import gzip
 import json
+import re
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count, pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,11 @@ import numpy as np
 from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.backends.memory import require_memory
-from kinase_nb.files import PathLike, replacing
+from kinase_nb.files import PathLike, existing, is_packed, opened, replacing
 
 MAX_BYTES = 4 * 10**9  # unpacked: about 200 million synapses
 _BYTES_IN_MEMORY = 8  # for each byte of the text
+_FIELDS = re.compile("network|layers?|metadata|units|paths|prjns|from|rs|ri|n|si|wt1?", re.I)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,46 +68,46 @@ class Weights:
 
     def save(self, path: PathLike) -> None:
         """Write a file that Axon opens, with the digits that give each float32 back."""
+        synapses = sum(len(x.wt) for x in self.paths.values())
+        require_memory(f"Writing {synapses:,} synapses", 160 * synapses)
+        text = json.dumps(_document(self)).encode()
         with replacing(path) as file:
-            packed = Path(path).suffix.lower() == ".gz"
-            with gzip.GzipFile("", "wb", 4, file, 0) if packed else nullcontext(file) as stream:
-                for text in _texts(self):
-                    stream.write(text.encode())
+            file.write(gzip.compress(text, 4, mtime=0) if is_packed(path) else text)
 
     def __repr__(self) -> str:
         paths = "".join(f"\n  {path!r}" for path in self.paths.values())
         return f"Weights of {self.name!r}: {', '.join(self.layers)}{paths}"
 
 
-def _list(values: Array) -> str:
-    return f"[{', '.join(values.astype(str).tolist())}]"
+def _listed(values: Array) -> list[Any]:
+    """A float32's own shortest digits, not those of its value as a float64."""
+    return (values.astype(str).astype(float) if values.dtype.kind == "f" else values).tolist()
 
 
-def _extras(**parts: Any) -> str:
-    return "".join(f'"{key}": {json.dumps(x)}, ' for key, x in parts.items() if x)
+def _path_entry(path: PathWeights) -> dict[str, Any]:
+    columns = {"Si": path.senders, "Wt": path.wt, "Wt1": path.swt}
+    lists = {key: _listed(x) for key, x in columns.items() if x is not None}
+    ends = np.searchsorted(path.receivers, np.arange(path.n_receivers + 1)).tolist()
+    rows = [
+        {"Ri": unit, "N": stop - first} | {key: x[first:stop] for key, x in lists.items()}
+        for unit, (first, stop) in enumerate(pairwise(ends))
+    ]
+    return {"From": path.sender, **_if_any(MetaData=path.metadata), "Rs": rows}
 
 
-def _texts(weights: Weights) -> Iterator[str]:
-    yield f'{{"Network": {json.dumps(weights.name)}, {_extras(MetaData=dict(weights.metadata))}"Layers": ['
-    for n, (name, layer) in enumerate(weights.layers.items()):
-        units = {key: list(map(float, x.astype(str))) for key, x in layer.units.items()}
-        extras = _extras(MetaData=dict(layer.metadata), Units=units)
-        yield f'{"," * bool(n)}\n {{"Layer": {json.dumps(name)}, {extras}"Paths": ['
-        for k, path in enumerate(x for x in weights.paths.values() if x.receiver == name):
-            extras = _extras(MetaData=dict(path.metadata))
-            yield f'{"," * bool(k)}\n  {{"From": {json.dumps(path.sender)}, {extras}"Rs": ['
-            ends = np.searchsorted(path.receivers, np.arange(path.n_receivers + 1))
-            columns = {"Si": path.senders, "Wt": path.wt, "Wt1": path.swt}
-            for unit, (first, stop) in enumerate(pairwise(ends)):
-                lists = (
-                    f'"{key}": {_list(x[first:stop])}'
-                    for key, x in columns.items()
-                    if x is not None
-                )
-                yield f'{"," * bool(unit)}\n   {{"Ri": {unit}, "N": {stop - first}, {", ".join(lists)}}}'
-            yield "]}"
-        yield "]}"
-    yield "\n]}\n"
+def _if_any(**parts: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: dict(part) for key, part in parts.items() if part}
+
+
+def _document(weights: Weights) -> dict[str, Any]:
+    layers = []
+    for name, layer in weights.layers.items():
+        extras = _if_any(
+            MetaData=layer.metadata, Units={k: _listed(x) for k, x in layer.units.items()}
+        )
+        paths = [_path_entry(x) for x in weights.paths.values() if x.receiver == name]
+        layers.append({"Layer": name, **extras, "Paths": paths or None})
+    return {"Network": weights.name, **_if_any(MetaData=weights.metadata), "Layers": layers}
 
 
 def _numbers(name: str, values: Any, whole: bool = False) -> Array:
@@ -158,25 +158,7 @@ def _path(entry: dict[str, Any], receiver: str) -> PathWeights:
 
 def _folded(entry: dict[str, Any]) -> dict[str, Any]:
     """Go, which Axon is written in, takes a field's name in any letter case."""
-    return {key.lower() if key.lower() in _FIELDS else key: value for key, value in entry.items()}
-
-
-_FIELDS = {
-    "network",
-    "layers",
-    "layer",
-    "metadata",
-    "units",
-    "paths",
-    "prjns",
-    "from",
-    "rs",
-    "ri",
-    "n",
-    "si",
-    "wt",
-    "wt1",
-}
+    return {key.lower() if _FIELDS.fullmatch(key) else key: value for key, value in entry.items()}
 
 
 def _weights(document: Any) -> Weights:
@@ -188,18 +170,17 @@ def _weights(document: Any) -> Weights:
             key: _numbers(f"{key} of {name}", x) for key, x in (entry.get("units") or {}).items()
         }
         layers[name] = LayerWeights(_metadata(entry), units)
-        for listed in entry.get("paths") or entry.get("prjns") or ():  # the latter before 2024
+        for listed in entry.get("paths") or entry.get("prjns") or ():  # older files say Prjns
             path = _path(listed, name)
             names = (f"{path.sender}To{name}" + f"#{n}" * (n > 1) for n in count(1))
             paths[next(x for x in names if x not in paths)] = path
-    return Weights(str(document.get("network", "")), layers, paths, _metadata(document))
+    return Weights(str(document.get("network") or ""), layers, paths, _metadata(document))
 
 
 def read_weights(path: PathLike) -> Weights:
     """A .wts or .wts.gz file of Axon's or Leabra's, whatever its kinds of layers."""
-    file = Path(path).expanduser()
-    opener: Any = gzip.open if file.suffix.lower() == ".gz" else open
-    with opener(file, "rb") as stream:
+    file = existing(path)
+    with opened(file, "rb") as stream:
         try:
             text = bytearray()
             while part := stream.read(2**24):
@@ -208,14 +189,8 @@ def read_weights(path: PathLike) -> Weights:
                 require_memory(f"Reading {file.name}", _BYTES_IN_MEMORY * len(text))
             return _weights(json.loads(text, object_hook=_folded))
         except (
-            ValueError,
-            TypeError,
-            LookupError,
-            AttributeError,
-            EOFError,
-            OSError,
-            RecursionError,
+            ValueError, TypeError, LookupError, AttributeError, EOFError, OSError, RecursionError,
             zlib.error,
-        ) as error:
+        ) as error:  # fmt: skip
             why = f"{error.args[0].title()!r} is missing" if type(error) is KeyError else error
             raise ValueError(f"{file.name} is damaged, or is not a weight file: {why}") from None

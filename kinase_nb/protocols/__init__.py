@@ -8,6 +8,7 @@ from kinase_nb.protocols.ready import (
     pairing_by_frequency,
     pairing_by_interval,
     theta_bursts,
+    two_phases,
 )
 
 __all__ = [
@@ -24,4 +25,5 @@ __all__ = [
     "rest",
     "spikes",
     "theta_bursts",
+    "two_phases",
 ]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kinase_nb import checks
+from kinase_nb.data.dialect import is_number
 from kinase_nb.data.table import Kind, Table
 
 MEASURED = ("change", "error")
@@ -17,7 +18,7 @@ MAX_CONDITIONS = 10_000
 
 
 def _key(name: Any) -> str:
-    """ "Lag (ms)" stands for lag_ms."""
+    """So that "Lag (ms)" stands for lag_ms."""
     return "_".join(re.findall(r"[^\W_]+", str(name).casefold()))
 
 
@@ -29,9 +30,11 @@ def _from_file(path: Any, known: Sequence[str], usual: Sequence[str]) -> pd.Data
             f"{table.name} has {table.width} columns and no header. Name them in a first line, "
             f"from: {', '.join(known)}."
         )
-    kinds: dict[int, Kind] = {
-        n: "number" if _key(x) in known else "any" for n, x in enumerate(names) if x
-    }
+    kinds: dict[int, Kind] = {}
+    for n, name in enumerate(names):
+        cells = [row[n] for _, row in table.head if n < len(row)]
+        if _key(name) in known or (name and cells and all(map(is_number, cells))):
+            kinds[n] = "number"
     return pd.DataFrame(table.columns(kinds)).set_axis([names[n] for n in kinds], axis=1)
 
 
@@ -43,10 +46,14 @@ def conditions(table: Any, function: Callable[..., Any], usual: Sequence[str]) -
     known = {_key(name): name for name in (*inspect.signature(function).parameters, *MEASURED)}
     on_disk = isinstance(table, str | os.PathLike)
     frame = _from_file(table, list(known), usual) if on_disk else pd.DataFrame(table)
-    if unknown := [name for name in frame.columns if _key(name) not in known]:
+    unknown = [name for name in frame.columns if _key(name) not in known]
+    # Words are remarks; numbers may be an argument under another name, which must not be ignored.
+    if numbers := [name for name in unknown if pd.api.types.is_numeric_dtype(frame[name])]:
         raise ValueError(
-            f"The table has the column {unknown[0]!r}, but the protocol takes only: {', '.join(known.values())}"
+            f"The table has the column {numbers[0]!r}, but the protocol takes only: "
+            + ", ".join(known.values())
         )
+    frame = frame.drop(columns=unknown)
     frame = frame.set_axis([known[_key(name)] for name in frame.columns], axis=1)
     if frame.columns.has_duplicates:
         raise ValueError(
@@ -59,10 +66,10 @@ def conditions(table: Any, function: Callable[..., Any], usual: Sequence[str]) -
         if name in frame:
             checks.within(name, checks.array(name, frame[name].to_numpy()), low)
     for name in frame.columns.difference(MEASURED):  # a file's 5.0 can be a number of pairs
+        values = frame[name].to_numpy()
         if (
-            frame[name].dtype.kind == "f"
-            and (frame[name].abs() < 2**53).all()
-            and not (frame[name] % 1).any()
+            values.dtype.kind == "f"
+            and ((np.abs(values) < 2**53) & (values == np.rint(values))).all()
         ):
-            frame[name] = frame[name].astype(np.int64)
+            frame[name] = values.astype(np.int64)
     return frame.reset_index(drop=True)

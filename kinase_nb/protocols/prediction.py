@@ -1,6 +1,6 @@
 """Each rule's prediction for a protocol's conditions, beside what was measured."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,13 +10,13 @@ import pandas as pd
 from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.data.export import Exportable, provenance
-from kinase_nb.params import HebbParams
+from kinase_nb.params import RULE_TITLES, TRIAL_MS, HebbParams
 from kinase_nb.progress import Progress, meter
 from kinase_nb.protocols.conditions import MEASURED, conditions
 from kinase_nb.protocols.protocol import Protocol
 from kinase_nb.protocols.ready import CONDITIONS, READY
 from kinase_nb.recordings import pair
-from kinase_nb.recordings.rules import RULES, TITLES, horizon, params_for, rule_named
+from kinase_nb.recordings.rules import RULES, horizon, params_for, rule_named
 
 # A threshold that floated on the protocol's own activity would cancel what it is meant to show.
 _BCM = HebbParams(theta_hz=20)
@@ -36,12 +36,13 @@ class Prediction(Exportable):
         ``miss`` marks a prediction more than two error bars off; without them, a wrong sign.
     runs
         Each rule's Δw as (condition, run).
-    protocols
-        Of the conditions.
+    conditions, protocols
+        The arguments of each condition, and its protocol.
     """
 
     table: pd.DataFrame
     runs: Mapping[str, Array]
+    conditions: pd.DataFrame
     protocols: Sequence[Protocol]
     settings: dict[str, Any]
 
@@ -57,7 +58,7 @@ class Prediction(Exportable):
         if "miss" not in self.table:
             return f"{text} Each rule is scaled to its largest change."
         misses = self.table.groupby("rule", sort=False)["miss"].sum()
-        listed = ", ".join(f"{TITLES[name]} {n}" for name, n in misses.items())
+        listed = ", ".join(f"{RULE_TITLES[name]} {n}" for name, n in misses.items())
         how = "by more than two error bars" if "error" in self.table else "in sign"
         return f"{text} Of {len(self.protocols)} measured points, those missed {how}: {listed}."
 
@@ -67,26 +68,27 @@ class Prediction(Exportable):
         for name, rows in self.table.groupby("rule", sort=False):
             missed = rows["miss"] if "miss" in rows else [False] * len(rows)
             cells = zip(rows["predicted"], rows["spread"], missed, strict=True)
-            shown[TITLES[name]] = [f"{x:+z.2f} ± {sd:.2f}{' miss' * miss}" for x, sd, miss in cells]
+            shown[RULE_TITLES[name]] = [
+                f"{x:+z.2f} ± {sd:.2f}{' miss' * miss}" for x, sd, miss in cells
+            ]
         return self.describe(), shown
 
 
 def _totals(
-    protocol: Protocol, rule: str, params: Any, draws: list[tuple[Array, Array, int]]
+    protocol: Protocol, rule: str, params: Any, draws: list[tuple[Array, Array]], clocks: Array
 ) -> Array:
     """Several runs' Δw in one go, laid end to end with time for each to fade."""
     reach = horizon(params)
     stride = int(protocol.duration_ms) + 3 * reach + 1000
-    starts = stride * np.arange(len(draws))
-    pre, post = (
-        np.concatenate([x[n] + start for x, start in zip(draws, starts, strict=True)])
-        for n in (0, 1)
-    )
+
+    def in_a_row(runs: Iterable[Array]) -> Array:
+        return np.concatenate([steps + n * stride for n, steps in enumerate(runs)])
 
     def moments() -> Array:
-        each = (protocol.moments(steps, clock, reach) for _, steps, clock in draws)
-        return np.concatenate([x + start for x, start in zip(each, starts, strict=True)])
+        pairs = zip(draws, clocks, strict=True)
+        return in_a_row(protocol.moments(post, clock, reach) for (_, post), clock in pairs)
 
+    pre, post = map(in_a_row, zip(*draws, strict=True))
     course = pair.changes(pre, post, rule, params, moments)
     return np.bincount(course["time_ms"] // stride, course["change"], len(draws))
 
@@ -96,7 +98,7 @@ def _rows(rule: str, table: pd.DataFrame, runs: Array) -> pd.DataFrame:
     if "change" in table:
         size, wanted = np.linalg.norm(dw), np.linalg.norm(table["change"])
     else:
-        size, wanted = np.abs(dw).max(), 1
+        size, wanted = np.abs(dw).max(), np.float64(1)
     scale = wanted / size if size > 1e-18 else 0.0  # less is rounding, or what the horizon leaves
     rows = table.assign(dw=dw, sd=sd, scale=scale, predicted=scale * dw, spread=scale * sd)
     if "error" in table:
@@ -129,7 +131,7 @@ def predict(
     *,
     rules: Sequence[str] | str = RULES,
     params: Mapping[str, Any] | None = None,
-    runs: int = 20,
+    runs: int = 40,
     seed: int = 0,
     progress: Progress = True,
 ) -> Prediction:
@@ -155,20 +157,24 @@ def predict(
         raise ValueError("For a protocol, BCM needs a fixed threshold: give HebbParams a theta_hz")
     runs = checks.whole("runs", runs, 2, 100_000)
     label, function, frame = _conditions(protocol, table)
-    arguments = frame.drop(columns=list(MEASURED), errors="ignore").to_dict("index").values()
+    varied = frame.drop(columns=list(MEASURED), errors="ignore")
+    arguments = varied.to_dict("index").values()
     made = [checks.instance("What protocol makes", function(**x), Protocol) for x in arguments]
 
     found = {name: np.empty((len(made), runs)) for name in names}
+    # The clock's phase matters more than all else, so the runs cover it evenly, not by chance.
+    clocks = (2 * np.arange(runs) + 1) * TRIAL_MS // (2 * runs)
     with meter(progress, "Protocol") as report:
         for row, each in enumerate(made):
             size = max(1, int(_EVENTS_AT_ONCE / (each.events + 1)))
             for first in range(0, runs, size):
-                draws = [each.draw(seed, run) for run in range(first, min(first + size, runs))]
+                some = slice(first, first + size)
+                draws = [each.draw(seed, run) for run in range(runs)[some]]
                 for name, values in found.items():
-                    values[row, first : first + size] = _totals(each, name, chosen[name], draws)
+                    values[row, some] = _totals(each, name, chosen[name], draws, clocks[some])
                 report((row + (first + len(draws)) / runs) / len(made))
     rows = pd.concat([_rows(name, frame, x) for name, x in found.items()], ignore_index=True)
     settings: dict[str, Any] = {"protocol": label, "params": chosen, "runs": runs, "seed": seed}
     if isinstance(protocol, Protocol):
         settings["pieces"] = protocol
-    return Prediction(rows, found, made, provenance(settings))
+    return Prediction(rows, found, varied, made, provenance(settings))

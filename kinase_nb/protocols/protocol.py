@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.data.clock import show_span
-from kinase_nb.data.spikes import Spikes, unit_ids
+from kinase_nb.data.found import Found
+from kinase_nb.data.spikes import Spikes
 from kinase_nb.params import TRIAL_MS
 
 MAX_MS, MAX_EVENTS = 86_400_000, 1_000_000  # a day; spikes, phases and moments together
@@ -71,10 +72,10 @@ class Protocol:
         duration = (times - 1) * period + self.duration_ms
         _require_size(duration, times * self.events)
         starts = period * np.arange(times)
-        fixed = (np.add.outer(starts, x).ravel() for x in self._shifted(0)[:3])
+        pre, post, moments = (np.add.outer(starts, x).ravel() for x in self._shifted(0)[:3])
         phases = np.tile(self.phases, (times, 1))
         phases[:, START] += np.repeat(starts, len(self.phases))
-        return Protocol(duration, *fixed, phases)  # type: ignore[call-arg]
+        return Protocol(duration, pre, post, moments, phases)
 
     __mul__ = __rmul__ = repeat
 
@@ -87,45 +88,34 @@ class Protocol:
         share = np.where(poisson[own], rng.random(len(own)), (lead[own] + number) / expected[own])
         return np.sort(_steps(np.concatenate([fixed, start[own] + share * length[own]])))
 
-    def draw(self, seed: int = 0, run: int = 0) -> tuple[Array, Array, int]:
-        """One run: the steps of the sender's and the receiver's spikes, and the clock's phase."""
-        rng = np.random.default_rng(
-            [checks.whole("seed", seed, 0, 2**64 - 1), checks.whole("run", run, 0)]
-        )
-        clock = int(rng.integers(TRIAL_MS))
-        return self._train(self.pre_ms, PRE_HZ, rng), self._train(self.post_ms, POST_HZ, rng), clock
+    def draw(self, seed: int = 0, run: int = 0) -> tuple[Array, Array]:
+        """One run: the steps of the sender's and of the receiver's spikes."""
+        key = checks.whole("seed", seed, 0, 2**64 - 1), checks.whole("run", run, 0)
+        rng = np.random.default_rng(key)
+        return self._train(self.pre_ms, PRE_HZ, rng), self._train(self.post_ms, POST_HZ, rng)
 
     def moments(self, steps: Array, clock: int, reach: int) -> Array:
-        """Those of ``learn``; or else the ticks of a 200 ms clock, within reach after these steps."""
+        """Those of ``learn``; or else the ticks of a clock with this phase, after these steps."""
         if len(self.moments_ms):
             return _steps(self.moments_ms)
-        ticks = np.unique((steps - clock) // TRIAL_MS)[:, None] + np.arange(
-            1, reach // TRIAL_MS + 2
-        )
-        return clock + TRIAL_MS * np.unique(ticks)
+        ahead = np.arange(1, reach // TRIAL_MS + 2)
+        return clock + TRIAL_MS * np.unique(np.unique((steps - clock) // TRIAL_MS)[:, None] + ahead)
 
     def spikes(self, seed: int = 0, run: int = 0) -> Spikes:
         """One run, as a recording of the units "pre" and "post"."""
-        pre, post, _ = self.draw(seed, run)
-        times, index = (
-            np.concatenate([pre, post]).astype(np.float64),
-            np.repeat([0, 1], [len(pre), len(post)]),
-        )
-        end = max(math.ceil(self.duration_ms), times.max(initial=0))
-        return Spikes._of(times, index, unit_ids(["pre", "post"]), end, "the protocol")
+        trains = self.draw(seed, run)
+        found = Found.of_trains([x.astype(np.float64) for x in trains], ["pre", "post"])
+        end = max(math.ceil(self.duration_ms), found.times.max(initial=0))
+        return Spikes._of(found.times, found.index, found.ids, end, "the protocol")
 
     def __repr__(self) -> str:
-        seconds = self.phases[:, LENGTH] / 1000
-        pre, post = (
-            len(x) + seconds @ self.phases[:, n]
-            for x, n in ((self.pre_ms, PRE_HZ), (self.post_ms, POST_HZ))
+        pre, post = self.phases[:, LENGTH] @ self.phases[:, [PRE_HZ, POST_HZ]] / 1000
+        moments = len(self.moments_ms)
+        return (
+            f"Protocol of {show_span(self.duration_ms)}: {pre + len(self.pre_ms):,.0f} spikes of "
+            f"the sender, {post + len(self.post_ms):,.0f} of the receiver, "
+            + (f"{moments:,} moments of learning" if moments else f"learning every {TRIAL_MS} ms")
         )
-        when = (
-            f"{len(self.moments_ms):,} moments of learning"
-            if len(self.moments_ms)
-            else "learning every 200 ms"
-        )
-        return f"Protocol of {show_span(self.duration_ms)}: {pre:,.0f} spikes of the sender, {post:,.0f} of the receiver, {when}"
 
 
 def rest(ms: float) -> Protocol:
@@ -136,7 +126,8 @@ def rest(ms: float) -> Protocol:
 def learn() -> Protocol:
     """A moment at which the kinase rule learns; it takes no time.
 
-    In a protocol with none, the rule learns every 200 ms, by a clock with a random phase.
+    In a protocol with none, the rule learns every 200 ms, by a clock whose phase differs from
+    run to run.
     """
     return Protocol(moments_ms=np.zeros(1))
 
@@ -151,10 +142,8 @@ def phase(
 
     Regular spikes are evenly spaced, from a start that is random in each run and each repeat.
     """
-    length, pre = (
-        checks.number("ms", ms, 0, MAX_MS),
-        checks.number("pre_hz", pre_hz, 0, checks.MAX_RATE_HZ),
-    )
+    length = checks.number("ms", ms, 0, MAX_MS)
+    pre = checks.number("pre_hz", pre_hz, 0, checks.MAX_RATE_HZ)
     post = pre if post_hz is None else checks.number("post_hz", post_hz, 0, checks.MAX_RATE_HZ)
     poisson = checks.choice("firing", firing, ("regular", "poisson")) == "poisson"
     return Protocol(length, phases=np.array([[0, length, pre, post, poisson]], np.float64))

@@ -2,11 +2,16 @@
 
 Time is cut into intervals. In each, all of a sender's spikes move by one random step, and wrap
 around its end. That keeps the sender's count in every interval and nearly all its bursts, and
-breaks its finer timing against the receivers and the moments of learning.
+breaks its finer timing against the receivers. Where the interval holds several windows, the step
+is a whole number of them, so that a unit that only follows the trials' rhythm still does.
 """
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.equations.threefry import threefry, uniform
 from kinase_nb.equations.value import Value
@@ -15,20 +20,47 @@ from kinase_nb.models.spikes import seed_key
 UNIT, INTERVAL, BASE, OFFSET, REACH = range(5)  # rows of ``spikes``
 
 
-def surrogate_keys(seed: int, surrogates: int) -> Array:
-    """A key of the random number generator for each, whatever their number."""
-    key0, key1 = seed_key(seed)[:, None]
-    return np.column_stack(threefry(key0, key1, np.arange(surrogates, dtype=np.uint32), key0 * 0))
+_LEAST, _MOST = 19, 100_000  # with fewer surrogates, no p can reach 0.05
 
 
-def jitter_kernel(lane: Value, spikes: Array, places: Array, keys: Array, length: Value) -> None:
-    """A lane is a spike, at ``BASE + OFFSET`` in its block. ``REACH`` is ``length``, or 0."""
+@dataclass(frozen=True)
+class Jitter:
+    keys: Array  # of the random number generator: one for each surrogate, whatever their number
+    length: int = 1  # of an interval, in ms
+    stride: int = 1
+
+    @classmethod
+    def of(cls, surrogates: int, jitter_ms: int, window_ms: int, seed: int, times: Array) -> Self:
+        if 0 < checks.whole("surrogates", surrogates, 0, _MOST) < _LEAST:
+            raise ValueError(f"surrogates must be 0, or at least {_LEAST} so that p can reach 0.05")
+        length, (key0, key1) = (
+            checks.whole("jitter_ms", jitter_ms, 2, 10_000),
+            seed_key(seed)[:, None],
+        )
+        keys = np.column_stack(
+            threefry(key0, key1, np.arange(surrogates, dtype=np.uint32), 0 * key0)
+        )
+        if not surrogates:
+            return cls(keys)
+        if len(times) and times[-1] // length - times[0] // length < 2:
+            raise ValueError(
+                f"The spikes span {times[-1] - times[0]:,.0f} ms, which is too short for "
+                f"jitter_ms={length}: the first and the last interval are not jittered"
+            )
+        window = checks.whole("window_ms", window_ms)
+        return cls(keys, length, window if length > window and length % window == 0 else 1)
+
+
+def jitter_kernel(
+    lane: Value, spikes: Array, places: Array, keys: Array, length: Value, stride: Value
+) -> None:
+    """A lane is a spike, at ``BASE + OFFSET`` in its block. It moves fewer than REACH strides."""
     unit, interval = spikes[UNIT, lane], spikes[INTERVAL, lane]
     base, offset, reach = spikes[BASE, lane], spikes[OFFSET, lane], spikes[REACH, lane]
     places[0, lane] = base + offset
     for run in range(keys.shape[0]):
         draw = uniform(threefry(keys[run, 0], keys[run, 1], unit, interval)[0])
-        moved = offset + np.uint32(draw * np.float32(reach))
+        moved = offset + stride * np.uint32(draw * np.float32(reach))
         places[run + 1, lane] = base + np.where(moved >= length, moved - length, moved)
 
 

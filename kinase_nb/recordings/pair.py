@@ -48,14 +48,16 @@ def _responses(params: RuleParams) -> tuple[Array, Array]:
     steps, credit = horizon(params), params.credit
     spike = calcium(np.arange(steps) == 0, params=params.calcium, progress=False).total
     kept = equations.casyn_step(1.0, 0, 0, credit.casyn_tau)
-    product = equations.coactivity(*[kept ** np.arange(steps)] * 2, credit.gain)
+    fading = kept ** np.arange(steps)
+    product = equations.coactivity(fading, fading, credit.gain)
     error = cascade(spike, params.cascade, progress=False).delta
     return error, cascade(product, credit, progress=False).cad
 
 
 def _at_moments(times: Array, sizes: Array, response: Array, moments: Array) -> Array:
     """The summed responses to events of these sizes."""
-    total, following = np.zeros(len(moments)), np.searchsorted(moments, times, side="right")
+    total = np.zeros(len(moments))
+    following: Array = np.searchsorted(moments, times, side="right")
     ahead = np.append(moments, np.iinfo(np.int64).max // 2)
     while len(times):  # each round takes every event to one more moment
         lag = ahead[following] - 1 - times

@@ -14,14 +14,13 @@ from kinase_nb.backends.memory import require_memory
 from kinase_nb.data.export import Exportable, provenance
 from kinase_nb.data.reading import read_spikes
 from kinase_nb.data.spikes import Spikes
-from kinase_nb.params import TRIAL_MS, HebbParams, RuleParams, STDPParams
+from kinase_nb.params import RULE_TITLES, TRIAL_MS, HebbParams, RuleParams, STDPParams
 from kinase_nb.progress import Progress, meter, part
 from kinase_nb.recordings import pair
-from kinase_nb.recordings.jitter import against_chance, surrogate_keys
-from kinase_nb.recordings.rules import TITLES, Moments, RuleName, horizon, params_for, rule_named
+from kinase_nb.recordings.explain import Explanation, explain
+from kinase_nb.recordings.jitter import Jitter, against_chance
+from kinase_nb.recordings.rules import Moments, RuleName, horizon, params_for, rule_named
 from kinase_nb.recordings.totals import Totals
-
-LEAST_SURROGATES, MOST_SURROGATES = 19, 100_000  # with fewer, no p can reach 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,12 +84,21 @@ class Plasticity(Exportable):
         found = np.flatnonzero(self.p.to_numpy() <= alpha + 1e-12)
         return self._pairs(found[np.argsort(-np.abs(self.z.to_numpy().ravel()[found]))])
 
+    def _steps(self, unit: Any) -> Array:
+        return np.floor(self.spikes.train(unit)).astype(np.int64)
+
+    def explain(self, sender: Any, receiver: Any) -> Explanation:
+        """One pair's ``course``, its correlogram, and its rates before the moments of learning."""
+        window = self._moments.window if self._moments else TRIAL_MS
+        trains = self._steps(sender), self._steps(receiver)
+        return explain(self.course(sender, receiver), *trains, window)
+
     def course(self, sender: Any, receiver: Any) -> pd.DataFrame:
         """One pair over time: what drives each ``change``, and ``dw``, their running sum.
 
         The kinase rule has a row for each moment of learning, and the others one for each spike.
         """
-        pre, post = (np.floor(self.spikes.train(x)).astype(np.int64) for x in (sender, receiver))
+        pre, post = self._steps(sender), self._steps(receiver)
 
         def moments() -> Array:
             assert self._moments
@@ -109,9 +117,8 @@ class Plasticity(Exportable):
     def describe(self) -> str:
         """The result in a sentence or two."""
         senders, receivers = self.dw.shape
-        text = (
-            f"Δw by the {TITLES[self.settings['rule']]} rule for {senders:,} × {receivers:,} pairs."
-        )
+        rule = RULE_TITLES[self.settings["rule"]]
+        text = f"Δw by the {rule} rule for {senders:,} × {receivers:,} pairs."
         if self.p is not None:
             text += (
                 f" Beyond chance at p ≤ 0.05, allowing for the number of pairs: "
@@ -137,7 +144,7 @@ def plasticity(
     senders: Any = None,
     receivers: Any = None,
     surrogates: int = 0,
-    jitter_ms: int = TRIAL_MS,
+    jitter_ms: int = 1000,
     seed: int = 0,
     backend: BackendName = "auto",
     dtype: DTypeLike | None = None,
@@ -160,32 +167,27 @@ def plasticity(
         Unit ids; by default all.
     surrogates, jitter_ms, seed
         Compare with so many copies, in which each sender's spikes move together at random within
-        each interval of ``jitter_ms``. This tests timing that is finer than the interval.
+        each interval of ``jitter_ms``. This tests timing that is finer than the interval. If
+        that holds several windows, they move by whole windows.
     """
     name = rule_named(rule)
     params = params_for(name, params)
     horizon(params)
-    if 0 < checks.whole("surrogates", surrogates, 0, MOST_SURROGATES) < LEAST_SURROGATES:
-        raise ValueError(
-            f"surrogates must be 0, or at least 19 so that p can reach 0.05, got {surrogates}"
-        )
-    keys, jitter = surrogate_keys(seed, surrogates), checks.whole("jitter_ms", jitter_ms, 2, 10_000)
-    spikes = spikes if isinstance(spikes, Spikes) else read_spikes(spikes)
+    precision, spikes = checks.precision(dtype), read_spikes(spikes)
+    jitter = Jitter.of(surrogates, jitter_ms, window_ms, seed, spikes.times_ms)
     units = pd.Index(spikes.units)
     ends = {
         side: np.arange(len(units)) if given is None else spikes.places(given, f"{side}s")
         for side, given in (("sender", senders), ("receiver", receivers))
     }
     moments = Moments.of(moments_ms, window_ms, spikes.duration_ms) if name == "kinase" else None
-    job = Totals(
-        spikes, *ends.values(), name, params, moments, keys, jitter, checks.precision(dtype)
-    )
+    job = Totals(spikes, ends["sender"], ends["receiver"], name, params, moments, jitter, precision)
     engine = job.engine(backend)
 
-    with meter(progress, f"Δw, {TITLES[name]}") as report:
+    with meter(progress, f"Δw, {RULE_TITLES[name]}") as report:
         theta = params.theta_hz if isinstance(params, HebbParams) and name == "bcm" else 0
         if theta is None:  # a first pass finds each receiver's own threshold
-            rates = replace(job, senders=job.senders[:1], keys=keys[:0])
+            rates = replace(job, senders=job.senders[:1], jitter=Jitter(jitter.keys[:0]))
             _, (total, squares) = rates.run(engine, 0, part(report, 0, 1, 3))
             theta, report = squares / np.where(total > 0, total, 1), part(report, 1, 3, 3)
         runs, _ = job.run(engine, theta, report)
@@ -198,9 +200,12 @@ def plasticity(
     settings: dict[str, Any] = {"rule": name, "params": params}
     if moments and moments.given is not None:
         settings["moments_ms"] = moments.given.tolist()
-    elif moments:
-        settings["window_ms"] = moments.window
-    settings |= {"surrogates": surrogates, "jitter_ms": jitter, "seed": seed}
+    settings |= {
+        "window_ms": window_ms,
+        "surrogates": surrogates,
+        "jitter_ms": jitter_ms,
+        "seed": seed,
+    }
     settings |= {"source": spikes.source, "n_spikes": spikes.n_spikes}
     settings |= {"duration_ms": spikes.duration_ms, "dtype": job.dtype.name}
     return Plasticity(dw, chance, z, p, provenance(settings), spikes, params, moments)

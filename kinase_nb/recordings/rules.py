@@ -9,11 +9,10 @@ import numpy as np
 from kinase_nb import checks
 from kinase_nb.arrays import Array, to_host
 from kinase_nb.data.clock import MAX_MS
-from kinase_nb.params import HebbParams, RuleParams, STDPParams
+from kinase_nb.params import RULE_TITLES, HebbParams, RuleParams, STDPParams
 
 RuleName: TypeAlias = Literal["kinase", "stdp", "hebb", "bcm"]
-RULES = ("kinase", "stdp", "hebb", "bcm")
-TITLES = {"kinase": "kinase", "stdp": "STDP", "hebb": "Hebb", "bcm": "BCM"}
+RULES = tuple(RULE_TITLES)
 _PARAMS = {"kinase": RuleParams, "stdp": STDPParams, "hebb": HebbParams, "bcm": HebbParams}
 
 # After this many time constants, what a spike left in a cascade is below float64's rounding.
@@ -33,6 +32,7 @@ def params_for(rule: str, params: Any) -> Any:
 
 def horizon(params: Any) -> int:
     """The ms after which a spike has left nothing behind."""
+    taus: tuple[float, ...]
     if isinstance(params, RuleParams):
         credit = params.credit
         taus = (*params.cascade.taus, *credit.taus, credit.casyn_tau, params.calcium.vgcc_tau)

@@ -13,7 +13,7 @@ from kinase_nb.data.spikes import Spikes
 from kinase_nb.models.stdp import window_filter
 from kinase_nb.params import RuleParams, STDPParams
 from kinase_nb.recordings import kernel as k
-from kinase_nb.recordings.jitter import jitter_kernel
+from kinase_nb.recordings.jitter import Jitter, jitter_kernel
 from kinase_nb.recordings.rules import RULES, Moments, horizon
 from kinase_nb.recordings.stream import Piece, Stream
 
@@ -49,13 +49,12 @@ class Totals:
     rule: str
     params: Any
     moments: Moments | None
-    keys: Array  # of the surrogates
-    jitter_ms: int
+    jitter: Jitter
     dtype: np.dtype[Any]
 
     @property
     def _runs(self) -> int:
-        return 1 + len(self.keys)
+        return 1 + len(self.jitter.keys)
 
     def engine(self, backend: str) -> Backend:
         """The back end for this job. Raises MemoryError if the result cannot fit."""
@@ -76,8 +75,7 @@ class Totals:
         rows = np.full(len(self.spikes.units), len(used))
         rows[used] = np.arange(len(used))
         rows = np.append(rows, len(used) + 1)  # a unit with no spikes, which pads the last tile
-        interval = self.jitter_ms if len(self.keys) else 1
-        steps = interval * max(1, _BLOCK_MS // interval)
+        steps = self.jitter.length * max(1, _BLOCK_MS // self.jitter.length)
         stream = Stream(self.spikes, rows, self.moments, horizon(self.params), steps)
 
         n, dtype, runs = len(self.receivers), self.dtype, self._runs
@@ -126,17 +124,23 @@ class Totals:
     def _places(self, engine: Backend, piece: Piece, used: Array) -> Array:
         """Each spike's step in its block, for the recording and then for each surrogate."""
         steps = (piece.keys & (2**piece.bits - 1)).astype(np.uint16)
-        if not len(self.keys):
+        if self._runs == 1:
             return engine.asarray(steps[None])
-        length, times = self.jitter_ms, self.spikes.times_ms
+        length, stride, times = self.jitter.length, self.jitter.stride, self.spikes.times_ms
         block, row = np.divmod(piece.keys >> piece.bits, piece.ends.shape[1] - 1)
         within, offset = np.divmod(steps, np.uint16(length))
         interval = (piece.starts // length)[block] + within
         # The recording covers only a part of its first and its last interval, so those stay.
         inside = (interval > times[0] // length) & (interval < times[-1] // length)
-        columns = np.append(used, 0)[row], interval, steps - offset, offset, inside * length
+        columns = (
+            np.append(used, 0)[row],
+            interval,
+            steps - offset,
+            offset,
+            inside * (length // stride),
+        )
         spikes = np.array(columns, np.int64).astype(np.uint32)
         places = engine.empty((self._runs, len(steps)), np.uint16)
-        arrays = engine.asarray(spikes), places, engine.asarray(self.keys)
-        engine.run(jitter_kernel, len(steps), *arrays, np.uint32(length))
+        arrays = engine.asarray(spikes), places, engine.asarray(self.jitter.keys)
+        engine.run(jitter_kernel, len(steps), *arrays, np.uint32(length), np.uint32(stride))
         return places

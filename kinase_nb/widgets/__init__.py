@@ -26,6 +26,9 @@ from kinase_nb.widgets.kinase_page import (
 )
 from kinase_nb.widgets.lab import network_lab
 from kinase_nb.widgets.neuron_page import calcium_curve, peak_detectors, two_trials
+from kinase_nb.widgets.protocols_page import classify_table, protocol_designer, protocol_predictions
+from kinase_nb.widgets.recording_file import spike_file
+from kinase_nb.widgets.recordings_page import compare_rules, plasticity
 from kinase_nb.widgets.source import show_source
 from kinase_nb.widgets.stability_page import eligibility_traces, rlrate_curves, weight_walk
 from kinase_nb.widgets.temporal_page import (
@@ -43,7 +46,9 @@ __all__ = [
     "calcium_curve",
     "calcium_response",
     "cascade_response",
+    "classify_table",
     "compare",
+    "compare_rules",
     "conditional_weights",
     "dark_rearing",
     "eligibility_traces",
@@ -56,14 +61,18 @@ __all__ = [
     "oriented_fields",
     "peak_detectors",
     "phase_gradient",
+    "plasticity",
     "pooled_timing",
     "principal_axes",
+    "protocol_designer",
+    "protocol_predictions",
     "rate_map",
     "rate_sweep",
     "rlrate_curves",
     "rule_comparison",
     "show_source",
     "som_unfolding",
+    "spike_file",
     "spike_lag",
     "spiking_trial",
     "temporal_derivative",

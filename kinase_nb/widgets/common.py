@@ -25,6 +25,12 @@ def trace(column: str, label: str, color: str = GREY, kind: Any = "line") -> Mar
     return Mark(kind, "traces", "time_ms", column, label, color)
 
 
+def grid(values: Array, x: str, y: str, z: str) -> dict[str, Array]:
+    """A matrix as the table of an image, with its rows along y."""
+    rows, columns = np.indices(values.shape)
+    return {x: columns, y: rows, z: values}
+
+
 def histogram(edges: Array, **columns: Array) -> dict[str, Array]:
     """The share of each column's values in each bin, beside the bins' middles as ``x``."""
     shares = {name: np.histogram(x, edges)[0] / max(1, len(x)) for name, x in columns.items()}

@@ -22,6 +22,11 @@ def menu(label: str, options: Mapping[str, Any]) -> Any:
     return ipywidgets.Dropdown(options=list(options.items()), description=label)
 
 
+def text(label: str, placeholder: str) -> Any:
+    """It reports when the reader has finished typing."""
+    return ipywidgets.Text(description=label, placeholder=placeholder, continuous_update=False)
+
+
 def switch(label: str, value: bool) -> Any:
     return ipywidgets.Checkbox(value, description=label, indent=False)
 

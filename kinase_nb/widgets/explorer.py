@@ -1,8 +1,11 @@
 """An explorer: controls that are a function's arguments, and plots of its result."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
 from typing import Any
 
 import ipywidgets
@@ -15,6 +18,18 @@ from kinase_nb.results import show_number
 from kinase_nb.widgets import still
 from kinase_nb.widgets.pane import Pane
 from kinase_nb.widgets.plots import Panel, View
+from kinase_nb.widgets.upload import Upload
+
+
+@dataclass(frozen=True)
+class Called:
+    """An argument, with the code that made it."""
+
+    value: Any
+    code: str
+
+    def __repr__(self) -> str:
+        return self.code
 
 
 class Explorer:
@@ -44,13 +59,19 @@ class Explorer:
         height: int = 250,
         digest: bool = True,
         fixed: Mapping[str, Any] | None = None,
+        viewing: Collection[str] = (),
+        arguments: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+        waits: bool = False,
     ) -> None:
-        """``fixed`` holds arguments that have no control.
+        """``fixed`` holds arguments that have no control, and ``viewing`` names controls that only
+        the view uses. ``arguments`` turns the others' values into the function's, if they differ.
+        With ``waits``, the function may start a compiler.
 
         Without ``digest`` the saved output has none: for runs in which rounding, which differs
         from one CPU to the next, decides who spikes or wins.
         """
         self._digest, self._fixed = digest, fixed or {}
+        self._viewing, self._rewrite, self._waits = set(viewing), arguments, waits
         self.function, self.controls, self.panels, self._view = function, controls, panels, view
         self.pane = Pane(panels, height)
         self.buttons: dict[str, Any] = {}
@@ -59,8 +80,8 @@ class Explorer:
         for label, values in presets.items():
             self._add_button(label, lambda values=values: self.set(**{**self._defaults, **values}))
         self._add_button("Reset", self.reset)
-        for control in controls.values():
-            control.observe(lambda _: None if self._setting else self._changed(), "value")
+        for name, control in controls.items():
+            control.observe(lambda _, name=name: self._moved({name}), "value")
         grid = ipywidgets.Box(list(controls.values())).add_class("kn-controls")
         self.widget = ipywidgets.VBox([grid, self._button_row, self.pane]).add_class("kn-explorer")
         self._start()
@@ -89,16 +110,44 @@ class Explorer:
                 for name, value in values.items():
                     self.controls[name].value = value
         finally:
-            self._changed()
+            self._moved(set(values))
 
     def reset(self) -> None:
         """Back to how it started."""
         self.set(**self._defaults)
 
+    def take_uploads(self, upload: Upload) -> None:
+        """Put its button first, and show its errors."""
+        self._button_row.children = (upload, *self._button_row.children)
+        upload.on_error = partial(setattr, self.pane, "error")
+
+    def offer_downloads(self) -> None:
+        """Add buttons that export the result."""
+        for kind in ("csv", "npz"):
+            self._add_button(f"Download {kind.upper()}", partial(self._download, kind))
+
+    def _download(self, kind: str) -> None:
+        from kinase_nb.data.export import write  # which imports pandas
+
+        if not self.error:  # with one, the result on show is not of these settings
+            with self._showing_errors(), BytesIO() as file:
+                write(self.result, kind, file)
+                self.pane.download(f"{self.function.__name__}.{kind}", file.getvalue())
+
+    def _lead_with(self, **actions: Callable[[], object]) -> None:
+        """Buttons in front of the presets. The first is the main one."""
+        others, self._button_row.children = self._button_row.children, ()
+        for label, action in actions.items():
+            self._add_button(label, action)
+        self._button_row.children[0].button_style = "primary"
+        self._button_row.children += others
+
     def _add_button(self, label: str, action: Callable[..., object]) -> Any:
         button = self.buttons[label] = ipywidgets.Button(description=label)
         button.on_click(lambda _: action())
-        self._button_row.children += (button,)
+        row = self._button_row.children  # a progress bar and its label stay at the end
+        end = next((n for n, x in enumerate(row) if isinstance(x, ipywidgets.FloatProgress)), None)
+        self._button_row.children = (*row[:end], button, *row[len(row[:end]) :])
         return button
 
     @contextmanager
@@ -113,6 +162,19 @@ class Explorer:
     def _start(self) -> None:
         self._compute(self.values)
 
+    def _moved(self, names: Collection[str]) -> None:
+        if self._setting:
+            return
+        if names and self._viewing.issuperset(names) and not self.error:
+            self._redraw()
+        else:
+            self._changed()
+
+    def _redraw(self) -> None:
+        with self._showing_errors():
+            looks = {name: self.values[name] for name in self._viewing}
+            self._show(self.result, {**self._shown_values, **looks})
+
     def _changed(self) -> None:
         with self._showing_errors():
             self._compute(self.values)
@@ -126,8 +188,17 @@ class Explorer:
             self.pane.error = f"{type(error).__name__}: {error}"
 
     def _compute(self, values: Mapping[str, Any]) -> None:
-        with kn.backends.without_waiting():
-            self._show(self.function(**values), values)
+        with nullcontext() if self._waits else kn.backends.without_waiting():
+            self._show(self._call(values), values)
+
+    def _arguments(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return self._rewrite({name: x for name, x in values.items() if name not in self._viewing})
+
+    def _call(self, values: Mapping[str, Any], **more: Any) -> Any:
+        given = self._arguments(values).items()
+        return self.function(
+            **{k: x.value if isinstance(x, Called) else x for k, x in given}, **more
+        )
 
     def _show(self, result: Any, values: Mapping[str, Any]) -> None:
         view = self._view(result, values)
@@ -138,14 +209,15 @@ class Explorer:
         code = self._code(values)
         self.pane.show(data, view, code)
         self.result, self.data, self.readout, self.code = result, data, view.readout, code
-        self._shown = view
+        self._shown, self._shown_values = view, values
 
     def _code(self, values: Mapping[str, Any]) -> str:
         name = self.function.__name__
         arguments = ", ".join(
-            f"{key}={getattr(x, '__name__', repr(x))}" for key, x in values.items()
+            f"{key}={getattr(x, '__name__', repr(x))}" for key, x in self._arguments(values).items()
         )
-        return f"{'kn' if name in kn.__all__ else 'kn.experiments'}.{name}({arguments})"
+        home = "kn" if name in kn.__all__ else "kn." + self.function.__module__.split(".")[1]
+        return f"{home}.{name}({arguments})"
 
     def __repr__(self) -> str:
         """Holds a digest of every plotted column, so that nbval notices a changed plot."""

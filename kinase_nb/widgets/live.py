@@ -1,17 +1,30 @@
 """A panel as a Bokeh figure. It is built once and empty; pane.js puts in the data."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 from bokeh.embed import json_item
-from bokeh.models import ColumnDataSource, HoverTool, LinearColorMapper, Range1d
+from bokeh.models import (
+    AdaptiveTicker,
+    ColumnDataSource,
+    CustomJSHover,
+    CustomJSTickFormatter,
+    HoverTool,
+    LinearColorMapper,
+    Range1d,
+)
 from bokeh.models.annotations import ColorBar, Span
 from bokeh.palettes import interp_palette
 from bokeh.plotting import figure
 
-from kinase_nb.widgets.plots import GREY, Mark, Panel
+from kinase_nb.widgets.plots import GREY, Axis, Mark, Panel
 
 _CURVES = ("line", "dashes", "steps")
+# A user's names come through formatters, whose text Bokeh takes neither as HTML nor as TeX.
+_TICK = """const name = names.data.name[tick] ?? "";
+return name.length > 14 ? `${name.slice(0, 13)}…` : name"""
+_TIP = 'return names.data.name[Math.round(value)] ?? ""'
 
 
 def _draw(plot: Any, mark: Mark, source: ColumnDataSource, mapper: LinearColorMapper) -> Any:
@@ -50,23 +63,40 @@ def _draw(plot: Any, mark: Mark, source: ColumnDataSource, mapper: LinearColorMa
             return plot.vstrip(x, z, alpha=0.14, line_width=0, **style)
 
 
-def _hover(panel: Panel, marks: list[Mark], renderers: list[Any]) -> HoverTool:
+def _hover(
+    panel: Panel, marks: list[Mark], renderers: list[Any], names: Mapping[str, ColumnDataSource]
+) -> HoverTool:
     """One tooltip for all that a table shows in this panel."""
+    tips, formatters = {}, dict[str, Any]()
+
+    def tip(field: str, axis: Axis, label: str = "", digits: str = "0.[0000]") -> None:
+        if axis.names:
+            formatters[field] = CustomJSHover(args={"names": names[axis.names]}, code=_TIP)
+        shown = "{name}" if axis.names else "" if axis.hugs else f"{{{digits}}}"
+        tips[field] = label or axis.label, field + shown
+
     curves = marks[0].kind in _CURVES
-    rows = {} if panel.x.ticks else {marks[0].x: panel.x.label}
     if marks[0].kind == "image" and panel.scale:
-        tips = [(panel.x.label, "$x{0}"), (panel.y.label, "$y{0}"), (panel.scale.label, "@grid")]
-        return HoverTool(renderers=renderers, tooltips=tips)
+        tip("$x", panel.x, digits="0")
+        tip("$y", panel.y, digits="0")
+        tips["z"] = panel.scale.label, "@grid"
+        return HoverTool(renderers=renderers, tooltips=list(tips.values()), formatters=formatters)
+    if not panel.x.ticks:
+        tip(f"@{{{marks[0].x}}}", panel.x)
     for mark in marks:
+        y, z = f"@{{{mark.y}}}", f"@{{{mark.z}}}"
         if mark.kind == "cells" and panel.scale:
-            rows |= {mark.y: panel.y.label, mark.z: panel.scale.label}
+            tip(y, panel.y)
+            tip(z, panel.scale)
         elif mark.kind in ("whiskers", "band"):
-            rows |= {mark.y: "from", mark.z: "to"}
+            tip(y, panel.y, "from")
+            tip(z, panel.y, "to")
         elif mark.kind != "ticks":
-            rows[mark.y] = mark.label or panel.y.label
+            tip(y, panel.y, mark.label)
     return HoverTool(
         renderers=renderers[:1] if curves else renderers,
-        tooltips=[(label, f"@{{{column}}}{{0.[0000]}}") for column, label in rows.items()],
+        tooltips=list(tips.values()),
+        formatters=formatters,
         # Tooltips for several tables at once would cover each other.
         mode="vline"
         if len({m.table for m in panel.marks if m.kind in _CURVES}) == curves == 1
@@ -90,6 +120,8 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         border_fill_color=None,
         outline_line_color=None,
     )
+    keys = {panel.x.names, panel.y.names} - {""}
+    names = {key: ColumnDataSource({"name": []}, name=f"names {key}") for key in keys}
     for drawn, grid, axis in ((plot.xaxis, plot.xgrid, panel.x), (plot.yaxis, plot.ygrid, panel.y)):
         drawn.axis_label, drawn.axis_label_text_font_style = axis.label, "normal"
         drawn.axis_line_color = drawn.major_tick_line_color = GREY
@@ -99,8 +131,12 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         drawn.visible = bool(axis.label or axis.ticks)
         if axis.ticks:
             drawn.ticker, drawn.major_label_overrides = list(axis.ticks), dict(axis.ticks)
+        elif axis.names:
+            drawn.ticker = AdaptiveTicker(min_interval=1, desired_num_ticks=12)
+            drawn.formatter = CustomJSTickFormatter(args={"names": names[axis.names]}, code=_TICK)
+            drawn.major_label_orientation = math.pi / 4 if axis is panel.x else "horizontal"
         else:
-            drawn.ticker.desired_num_ticks = 4 if height < 200 else 6
+            drawn.ticker.desired_num_ticks = 4 if height < 200 or axis.hugs else 6
     if panel.y.low < 0 and not panel.scale and not panel.y.ticks:
         plot.add_layout(Span(location=0, dimension="width", line_color=GREY))
     mapper = LinearColorMapper(
@@ -125,13 +161,14 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         source = ColumnDataSource(columns, name=f"table {table}")
         renderers = [_draw(plot, mark, source, mapper) for mark in marks]
         if marks[0].y and marks[0].hover:
-            plot.add_tools(_hover(panel, marks, renderers))
+            plot.add_tools(_hover(panel, marks, renderers, names))
     files = [m.table for m in panel.marks if m.y and m.hover]  # not the shading or guide lines
     legend = [(m.label, m.color, m.kind) for m in panel.marks if m.label]
     return {
         "title": panel.title,
         "legend": legend,
         "tables": tables,
+        "names": list(names),
         "files": files,
         "images": [m.table for m in panel.marks if m.kind == "image"],
         "wide": panel.wide,

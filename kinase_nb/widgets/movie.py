@@ -1,10 +1,9 @@
 """An explorer of a training run: a slider moves through it, and Play draws it as it goes."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-import kinase_nb as kn
 from kinase_nb.widgets.controls import slider
 from kinase_nb.widgets.explorer import Explorer
 
@@ -23,29 +22,15 @@ class Movie(Explorer):
         self, function: Callable[..., Any], controls: Mapping[str, Any], *args: Any, **kwargs: Any
     ) -> None:
         self.task: asyncio.Task[None] | None = None
-        self._token, self._arguments = object(), dict[str, Any]()
-        done = slider("Training done (%)", 100, 0, 100, _STRIDE)
-        super().__init__(function, {**controls, "done": done}, *args, **kwargs)
+        self._token = object()
+        controls = {**controls, "done": slider("Training done (%)", 100, 0, 100, _STRIDE)}
+        super().__init__(function, controls, *args, **kwargs | {"viewing": ["done"]})
+        self._lead_with(Play=self.play)
 
-    def _start(self) -> None:
-        presets, self._button_row.children = self._button_row.children, ()
-        self._add_button("Play", self.play).button_style = "primary"
-        self._button_row.children += presets
-        super()._start()
-
-    def _code(self, values: Mapping[str, Any]) -> str:
-        return super()._code({name: x for name, x in values.items() if name != "done"})
-
-    def _compute(self, values: Mapping[str, Any]) -> None:
-        arguments = {name: x for name, x in values.items() if name != "done"}
-        with kn.backends.without_waiting():
-            result = self.result if arguments == self._arguments else self.function(**arguments)
-        self._show(result, values)
-        self._arguments = arguments
-
-    def _changed(self) -> None:
-        self._token = object()  # any move by the reader stops Play
-        super()._changed()
+    def _moved(self, names: Collection[str]) -> None:
+        if not self._setting:
+            self._token = object()  # any move by the reader stops Play
+        super()._moved(names)
 
     def play(self) -> None:
         """Run the slider from start to end."""
@@ -60,5 +45,5 @@ class Movie(Explorer):
                     return
                 with self._quietly():
                     self.controls["done"].value = done
-                self._compute(self.values)
+                super()._moved(["done"])
                 await asyncio.sleep(_FRAME_SECONDS)

@@ -11,8 +11,8 @@ function loadBokeh(model) {
   shared.ready ??= new Promise((resolve) => (shared.resolve = resolve));
   if (!shared.loaded) {
     // Every pane asks until one is answered, since another pane's kernel may be busy or gone.
-    model.on("msg:custom", (_, [source]) => {
-      if (shared.loaded) return;
+    model.on("msg:custom", (message, [source]) => {
+      if (shared.loaded || message !== "bokehjs") return;
       shared.loaded = true;
       add(document.head, "script", "", new TextDecoder().decode(source));
       shared.resolve(window.Bokeh.versions?.get(version) ?? window.Bokeh);
@@ -28,12 +28,16 @@ function unpack({ columns, values }) {
   return Object.fromEntries(columns.map((name, k) => [name, all.subarray(k * rows, (k + 1) * rows)]));
 }
 
+function save(name, content) {
+  const url = URL.createObjectURL(new Blob([content]));
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(url), 60000);
+}
+
 function download(name, table) {
   const columns = Object.values(table);
   const rows = Array.from(columns[0], (_, row) => columns.map((column) => column[row]).join(","));
-  const url = URL.createObjectURL(new Blob([[Object.keys(table), ...rows, ""].join("\n")], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href: url, download: `${name}.csv` }).click();
-  setTimeout(() => URL.revokeObjectURL(url), 10000);
+  save(`${name}.csv`, [Object.keys(table), ...rows, ""].join("\n"));
 }
 
 function asImage(Bokeh, table) {
@@ -69,6 +73,7 @@ function render({ model, el }) {
 
   const figures = JSON.parse(model.get("figures"));
   grid.classList.toggle("kn-pairs", figures.length === 4);
+  grid.classList.toggle("kn-two-three", figures.length === 5 && !figures.some((figure) => figure.wide));
   const words = [];
   const hosts = figures.map((figure) => addCard(grid, figure, words));
   let plots = [];
@@ -77,7 +82,8 @@ function render({ model, el }) {
   function draw() {
     const frame = model.get("frame");
     if (!plots.length || !frame.tables) return;
-    plots.forEach(({ plot, sources, scale }, k) => {
+    plots.forEach(({ plot, sources, scale, find }, k) => {
+      for (const key of figures[k].names) find(`names ${key}`).data = { name: frame.names[key] };
       const [x, y, z] = frame.limits[k];
       plot.x_range.setv({ start: x[0], end: x[1] });
       plot.y_range.setv({ start: y[0], end: y[1] });
@@ -116,7 +122,7 @@ function render({ model, el }) {
           };
         }
         const find = (name) => plot.document.get_model_by_name(name);
-        return { views, plot, scale: find("scale"), sources: tables.map((name) => [name, find(`table ${name}`)]) };
+        return { views, plot, find, scale: find("scale"), sources: tables.map((name) => [name, find(`table ${name}`)]) };
       }),
     );
     for (const name of new Set(figures.flatMap((figure) => figure.files))) {
@@ -126,6 +132,9 @@ function render({ model, el }) {
     draw();
   }
 
+  const receive = (message, [content]) => message.download && save(message.download, content);
+
+  model.on("msg:custom", receive);
   model.on("change:frame", draw);
   model.on("change:error", showError);
   const theme = new MutationObserver(draw); // a canvas does not follow a new theme by itself
@@ -139,6 +148,7 @@ function render({ model, el }) {
 
   return async () => {
     theme.disconnect();
+    model.off("msg:custom", receive);
     model.off("change:frame", draw);
     model.off("change:error", showError);
     await started;

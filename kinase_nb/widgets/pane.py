@@ -39,10 +39,15 @@ class Pane(anywidget.AnyWidget):
             name: {"columns": list(table), "values": np.array([*table.values()], "<f8").tobytes()}
             for name, table in data.items()
         }
-        limits = [panel.limits(data) for panel in self._panels]
+        limits = [panel.limits(data, view) for panel in self._panels]
         words = {"readout": view.readout, "renamed": dict(view.renamed), "code": code}
-        self.frame = {"tables": tables, "limits": limits, **words}
+        names = {key: list(map(str, listed)) for key, listed in view.names.items()}
+        self.frame = {"tables": tables, "limits": limits, "names": names, **words}
         self.error = ""
+
+    def download(self, name: str, content: bytes) -> None:
+        """Have the browser save a file."""
+        self.send({"download": name}, [content])
 
     def _receive(self, _widget: object, message: Any, _buffers: object) -> None:
         if message != "bokehjs":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,11 +31,26 @@ class Axis:
     high: float
     ticks: Mapping[float, str] = field(default_factory=dict)  # names in place of numbers
     grows: bool = True
+    hugs: bool = False  # the data's own range, for data of any size
+    zero: bool = True  # which then includes 0
+    names: str = ""  # whole numbers stand for the view's names under this key
+
+    @classmethod
+    def snug(cls, label: str, signed: bool = False, zero: bool = True) -> Self:
+        return cls(label, -int(signed), 1, hugs=True, zero=zero)
+
+    @classmethod
+    def named(cls, label: str, names: str) -> Self:
+        return cls(label, 0, 1, names=names)
 
     def fit(self, columns: Sequence[Array]) -> Limits:
         """The limits that hold these values."""
-        values = np.concatenate([[self.low, self.high], *columns])
+        own = [0] * self.zero if self.hugs else [self.low, self.high]
+        values = np.concatenate([own, *columns])
         values = values[np.isfinite(values)]
+        if self.hugs:
+            spread = len(values) and np.ptp(values)
+            return (float(values.min()), float(values.max())) if spread else (self.low, self.high)
         slack = 0.01 * (self.high - self.low)
         low, high = self.low, self.high
         while self.grows and values.max() > high + slack:
@@ -90,7 +105,7 @@ class Panel:
     def palette(self) -> tuple[str, ...]:
         return DIVERGING if self.scale and self.scale.low < 0 else RISING
 
-    def limits(self, data: Mapping[str, Mapping[str, Array]]) -> list[Limits]:
+    def limits(self, data: Mapping[str, Mapping[str, Array]], view: "View") -> list[Limits]:
         """Of x, of y and, if there is one, of the colour scale."""
         xs = [data[m.table][m.x] for m in self.marks]
         ys = [data[m.table][m.y] for m in self.marks if m.y]
@@ -102,9 +117,11 @@ class Panel:
         if self.marks[0].kind == "image":
             return [(-0.5, xs[0][-1] + 0.5), (-0.5, ys[0][-1] + 0.5), limits[2]]
         # A margin keeps a curve that runs along an edge in view.
-        low, high = limits[1]
-        margin = 0 if self.scale else 0.03 * (high - low)
-        limits[1] = low - margin, high + margin
+        for n, (axis, margin) in enumerate(((self.x, self.x.hugs), (self.y, not self.scale))):
+            low, high = limits[n]
+            limits[n] = low - 0.03 * margin * (high - low), high + 0.03 * margin * (high - low)
+            if axis.names:
+                limits[n] = -0.6, len(view.names[axis.names]) - 0.4
         return limits
 
 
@@ -116,3 +133,4 @@ class View:
     readout: str
     # New words for a panel's title or a mark's label. An empty one takes it off the legend.
     renamed: Mapping[str, str] = field(default_factory=dict)
+    names: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # the user's, for named axes

@@ -3,12 +3,15 @@
 import asyncio
 import threading
 from collections.abc import Mapping
+from contextlib import nullcontext
 from typing import Any
 
 import ipywidgets
 
 import kinase_nb as kn
 from kinase_nb.widgets.explorer import Explorer
+
+_PREVIEW = "This is a small preview. Press Run for the settings above."
 
 
 class _StoppedError(Exception):
@@ -30,20 +33,18 @@ class Runner(Explorer):
         super().__init__(*args, **kwargs)
 
     def _start(self) -> None:
-        presets, self._button_row.children = self._button_row.children, ()
-        self._add_button("Run", self.run).button_style = "primary"
-        self._add_button("Stop", self.stop)
-        self._button_row.children += (*presets, self.bar, self.status)
+        self._lead_with(Run=self.run, Stop=self.stop)
         values = {**self.values, **self._preview}
-        with kn.backends.without_waiting():
-            self._show(self.function(**values, progress=False), values)
+        with nullcontext() if self._waits else kn.backends.without_waiting():
+            self._show(self._call(values, progress=False), values)
         self._first = self.result, values
-        self.reset()
+        self._button_row.children += (self.bar, self.status)
+        self.status.value = _PREVIEW * bool(self._preview)
 
     def reset(self) -> None:
         super().reset()
         self._show(*self._first)
-        self.status.value = "This is a small preview. Press Run for the settings above."
+        self.status.value = _PREVIEW * bool(self._preview)
 
     def _changed(self) -> None:
         self.stop()
@@ -76,7 +77,7 @@ class Runner(Explorer):
         def work() -> Any:
             try:
                 progress(0)
-                return self.function(**values, progress=progress)
+                return self._call(values, progress=progress)
             except _StoppedError:
                 return None
 

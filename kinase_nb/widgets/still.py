@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -34,14 +35,13 @@ def _draw(
             return axes.bar(x, y, mark.width, **style)
         case "whiskers":
             return axes.vlines(x, y, z, **style)
-        case "cells" | "image":
+        case "image":
+            picture = table[mark.z].reshape(-1, np.count_nonzero(y == table[mark.y][0]))
+            where = {"extent": (*limits[0], *limits[1]), "origin": "lower", "aspect": "auto"}
+            return axes.imshow(picture, colors, clim=limits[2], interpolation="nearest", **where)
+        case "cells":
             corners = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]]) / 2
-            side = (
-                mark.width
-                if mark.kind == "cells"
-                else np.diff(np.unique(np.r_[x, table[mark.y], 0])).max(initial=1)
-            )
-            squares = np.column_stack([x, table[mark.y]])[:, None] + side * corners
+            squares = np.column_stack([x, table[mark.y]])[:, None] + mark.width * corners
             cells = PolyCollection(squares, array=z, cmap=colors, clim=limits[2], antialiased=False)
             return axes.add_collection(cells)
         case "band":
@@ -60,11 +60,11 @@ def render(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], vie
     ends = np.cumsum([1 + panel.wide for panel in panels]).tolist()
     rows = -(-ends[-1] // columns)
     figure = Figure(figsize=(10, 0.7 + 2.6 * rows), dpi=90, layout="constrained")
-    figure.suptitle(textwrap.fill(view.readout, 125), fontsize=10)
+    figure.suptitle(textwrap.fill(view.readout, 125), fontsize=10, parse_math=False)
     for end, panel in zip(ends, panels, strict=True):
         axes, limits = (
             figure.add_subplot(rows, columns, (end - panel.wide, end)),
-            panel.limits(data),
+            panel.limits(data, view),
         )
         colors = LinearSegmentedColormap.from_list("", panel.palette)
         marks = [replace(m, label=view.renamed.get(m.label, m.label)) for m in panel.marks]
@@ -76,6 +76,11 @@ def render(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], vie
         axes.set_title(view.renamed.get(panel.title, panel.title), loc="left", fontsize=10)
         axes.spines[["top", "right"]].set_visible(False)
         for drawn_axis, axis in ((axes.xaxis, panel.x), (axes.yaxis, panel.y)):
+            if names := view.names.get(axis.names):
+                places = range(0, len(names), -(-len(names) // 12))
+                turn = 45 if axis is panel.x else 0
+                shown = [str(names[n])[:14] for n in places]
+                drawn_axis.set_ticks(places, shown, fontsize=8, rotation=turn, parse_math=False)
             drawn_axis.set_visible(bool(axis.label or axis.ticks))
             if axis.ticks:
                 drawn_axis.set_ticks(list(axis.ticks), list(axis.ticks.values()), fontsize=8)
@@ -84,7 +89,9 @@ def render(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], vie
         if any(mark.label for mark in marks):
             axes.legend(fontsize=8, framealpha=0.6, edgecolor="none")
     full, small = io.BytesIO(), io.BytesIO()
-    figure.savefig(full, format="png")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in another script
+        figure.savefig(full, format="png")
     # A palette makes the file much smaller.
     Image.open(full).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(small, "png")
     return small.getvalue()
