@@ -63,7 +63,7 @@ def brian(counts, threads, dtype):
 def against_brian():
     backends = ["auto", *kn.backends.available()]
     header("Units, duration, rate", *backends, "auto, float32", "Brian2 C++", "Brian2, float32")
-    for units, seconds, hz in ((300, 60, 10), (300, 10, 10), (300, 10, 50), (41, 130, 3)):
+    for units, seconds, hz in ((300, 60, 10), (300, 10, 10), (300, 10, 50), (41, 50, 3)):
         spikes = poisson(units, seconds, hz)
         call = partial(kn.plasticity, spikes, progress=False)
         times = {
@@ -87,7 +87,7 @@ def long_recordings():
         spikes = poisson(units, seconds)
         for backend in kn.backends.available()[1:]:
             how = {"surrogates": surrogates, "backend": backend, "progress": False}
-            kn.plasticity(poisson(units, 1), rule, **how)
+            kn.plasticity(poisson(units, 4), rule, **how)
             tracemalloc.start()
             spent = once(partial(kn.plasticity, spikes, rule, **how))[0]
             peak = tracemalloc.get_traced_memory()[1]

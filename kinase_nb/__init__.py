@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from kinase_nb.data.reading import read_spikes
     from kinase_nb.data.spikes import Spikes
     from kinase_nb.recordings.plasticity import plasticity
+    from kinase_nb.sweeps.sweep import sweep
 
 # These import pandas or scikit-learn, which takes a second, so each waits for its first use.
 _LAZY = {
@@ -50,6 +51,7 @@ _LAZY = {
     "plasticity": "recordings.plasticity",
     "read_patterns": "data.pattern_tables",
     "read_spikes": "data.reading",
+    "sweep": "sweeps.sweep",
 }
 
 __version__ = "0.3.0"
@@ -93,6 +95,7 @@ __all__ = [
     "rules",
     "spike_trains",
     "stdp",
+    "sweep",
     "synapse",
     "tasks",
     "temporal_derivative",

@@ -5,6 +5,7 @@ from kinase_nb import widgets
 NAMES = [name for name in widgets.__all__ if name not in ("Explorer", "show_source")]
 OF_FILES = ["spike_file", "plasticity", "compare_rules", "protocol_predictions", "classify_table"]
 SLOW = ["rate_sweep", "compare", "feedback_demo", "hebbian_share", "network_lab"]
+SLOW += ["learning_map", "device_speeds"]
 INSTANT = [x for x in NAMES if x not in SLOW + OF_FILES]
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -21,15 +22,31 @@ def find_chromium():
 
 
 @contextmanager
-def server(home, **environment):
-    """Yields the server's address and token. All that it writes stays under ``home``."""
-    runtime = home / "runtime"
-    settings = home / "config/lab/user-settings/@jupyterlab/apputils-extension"
-    settings.mkdir(parents=True)
-    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+def _started(command, home, environment):
     folders = {
         f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")
     }
+    with (home / "server.log").open("w") as log:
+        env = os.environ | folders | {"IPYTHONDIR": str(home / "ipython")} | environment
+        process = subprocess.Popen(command, env=env, cwd=home, stdout=log, stderr=log)
+    try:
+        deadline = time.monotonic() + TIMEOUT_MS / 1000
+        while "is running at" not in (said := (home / "server.log").read_text()):
+            assert process.poll() is None, said
+            assert time.monotonic() < deadline, said
+            time.sleep(0.1)
+        yield
+    finally:
+        process.terminate()
+        process.wait(60)
+
+
+@contextmanager
+def server(home, **environment):
+    """Yields the server's address and token. All that it writes stays under ``home``."""
+    settings = home / "config/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     command = [
         sys.executable,
         "-m",
@@ -45,20 +62,19 @@ def server(home, **environment):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
     ]
-    with (home / "server.log").open("w") as log:
-        env = os.environ | folders | {"IPYTHONDIR": str(home / "ipython")} | environment
-        process = subprocess.Popen(command, env=env, cwd=home, stdout=log, stderr=log)
-    try:
-        deadline = time.monotonic() + TIMEOUT_MS / 1000
-        while "is running at" not in (said := (home / "server.log").read_text()):
-            assert process.poll() is None, said
-            assert time.monotonic() < deadline, said
-            time.sleep(0.1)
-        info = json.loads(next(runtime.glob("jpserver-*.json")).read_text())
+    with _started(command, home, environment):
+        info = json.loads(next((home / "runtime").glob("jpserver-*.json")).read_text())
         yield info["url"], info["token"]
-    finally:
-        process.terminate()
-        process.wait(60)
+
+
+@contextmanager
+def app_server(home, folder=NOTEBOOKS):
+    """Yields the address of a Voila that serves this folder."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "voila", folder, "--no-browser", f"--port={port}"]
+    with _started([*command, "--Voila.ip=127.0.0.1"], home, {}):
+        yield f"http://127.0.0.1:{port}/"
 
 
 @contextmanager
@@ -96,6 +112,15 @@ class Notebook:
     def wait_until_idle(self):
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.status === 'idle'")
+
+    def evaluate(self, code):
+        """What the kernel prints for this expression."""
+        ask = """async (code) => {
+            const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
+            const reply = await kernel.requestExecute({ code: "", user_expressions: { code } }).done;
+            return reply.content.user_expressions.code.data["text/plain"];
+        }"""
+        return self.page.evaluate(ask, code)
 
     def run_all(self):
         self.command("notebook:run-all-cells")

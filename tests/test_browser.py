@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(
     not (lab.find_chromium() or os.environ.get("KINASE_NB_TEST_ALL")),
     reason="no Chromium on PATH or in KINASE_NB_CHROMIUM",
 )
-OWN_DATA = "05_your_own_data.ipynb"
+OWN_DATA, SWEEPS = "05_your_own_data.ipynb", "06_sweeps_and_gpu.ipynb"
 expect.set_options(timeout=lab.TIMEOUT_MS)
 
 
@@ -94,8 +94,9 @@ def test_every_explorer_repaints_and_no_label_is_cut_off(open_notebook, path):
     notebook = open_notebook(path.name)
     for cell in lab.explorer_cells(path):
         box = notebook.explorer(cell)
-        if path.name != OWN_DATA or not box.get_by_role("button", name="Run", exact=True).count():
-            use(box)  # the others show their whole result already, and have a test of their own
+        runs = box.get_by_role("button", name="Run", exact=True).count()
+        if not runs or path.name not in (OWN_DATA, SWEEPS):  # those have tests of their own
+            use(box)
         box.page.mouse.move(0, 0)
         labels = box.locator(".widget-label, .widget-readout, .kn-buttons button, .kn-title")
         clipped = "es => es.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
@@ -195,6 +196,34 @@ def test_upload_follow_pick_and_download(open_notebook, tmp_path):
     box = notebook.explorer(rules)
     box.get_by_text("Get the data and the code").click()
     expect(box.locator("pre")).to_contain_text("mine.csv")
+
+
+def test_a_run_stops_when_its_cell_is_cleared(open_notebook):
+    notebook = open_notebook(SWEEPS)
+    the_map, speeds = lab.explorer_cells(lab.NOTEBOOKS / SWEEPS)
+    use(notebook.explorer(speeds))
+    box = notebook.explorer(the_map)
+    box.locator(".noUi-handle").press("End")
+    box.get_by_role("button", name="Run", exact=True).click()
+    expect(box).to_contain_text("Running…")
+    running = "len([x for x in __import__('asyncio').all_tasks() if 'Runner' in repr(x)])"
+    assert notebook.evaluate(running) == "1"
+    notebook.command("notebook:clear-all-cell-outputs")
+    deadline = time.monotonic() + 20
+    while notebook.evaluate(running) != "0":
+        assert time.monotonic() < deadline
+
+
+def test_as_an_app(tmp_path):
+    with lab.app_server(tmp_path) as url, lab.chromium() as browser:
+        page = browser.new_page()
+        page.route(lambda target: not target.startswith(url), lambda route: route.abort())
+        page.goto(f"{url}voila/render/{OWN_DATA}", timeout=2 * lab.TIMEOUT_MS)
+        boxes = page.locator(".kn-explorer")
+        expect(boxes).to_have_count(len(lab.explorer_cells(lab.NOTEBOOKS / OWN_DATA)))
+        boxes.first.locator(".kn-pane button").first.wait_for(state="attached")
+        use(boxes.first)
+        expect(boxes.first.get_by_label("File or Phy folder")).to_be_disabled()
 
 
 def test_the_server_wants_its_token(address):

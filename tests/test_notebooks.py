@@ -32,15 +32,20 @@ def test_saved_with_outputs_and_pictures_but_no_widget_state(path):
     assert path.stat().st_size < 80_000 + 35_000 * len(explorer_cells(path))
 
 
+@pytest.mark.parametrize("path", PATHS, ids=lambda path: path.name)
+def test_a_web_page_has_the_pictures(path):
+    from nbconvert import HTMLExporter
+
+    page, _ = HTMLExporter(embed_images=True).from_filename(path)
+    assert page.count('src="data:image/png') == len(explorer_cells(path))
+    assert 'src="figures/' not in page
+
+
 def shortened(path, folder, backend):
     """A copy with no long training runs, which have no digest. NumPy stops at the first network."""
     notebook = json.loads(path.read_text("utf-8"))
-    long = (
-        "widgets.compare(",
-        "widgets.feedback_demo(",
-        "widgets.hebbian_share(",
-        "widgets.classify",
-    )
+    names = "compare(", "feedback_demo", "hebbian_share", "classify_table", "learning_map", "device"
+    long = tuple(f"widgets.{name}" for name in names)
     cells = (cell for cell in notebook["cells"] if not cell["source"][0].startswith(long))
     if backend == "numpy":
         cells = takewhile(lambda cell: "network" not in cell["metadata"].get("tags", []), cells)

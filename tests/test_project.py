@@ -11,7 +11,7 @@ from kinase_nb import widgets
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["equations", "backends", "models", "data", "recordings", "network", "online", "rules"]
-LAYERS += ["experiments", "protocols", "widgets"]
+LAYERS += ["experiments", "protocols", "sweeps", "widgets"]
 UI = {"IPython", "anywidget", "bokeh", "ipywidgets", "jupyterlab", "matplotlib", "traitlets"}
 
 
@@ -32,7 +32,8 @@ def test_imports_run_one_way(layer):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/reference.md", "docs/network.md", "docs/rules.md", "docs/data.md"]
+    "page",
+    ["README.md", *(f"docs/{x}.md" for x in ("reference", "network", "rules", "data", "sweeps"))],
 )
 def test_the_examples_in_the_docs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

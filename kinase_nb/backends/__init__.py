@@ -8,6 +8,7 @@ from kinase_nb.backends.choice import (
     available,
     choose,
     load,
+    using,
     without_waiting,
 )
 
@@ -20,5 +21,6 @@ __all__ = [
     "available",
     "choose",
     "load",
+    "using",
     "without_waiting",
 ]

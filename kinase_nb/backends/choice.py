@@ -30,10 +30,12 @@ _INSTALL = {
 }
 _START_SECONDS = {"numba": 0.5, "cupy": 4.0}  # to import it, and to compile or load a kernel
 _NEURONS_FOR_GPU = 8000  # an estimate of where a GPU overtakes a few CPU cores
+_SLIDER_SECONDS = 0.05  # for which a hand does not notice a wait
 _REPEAT_WEIGHT = 4  # work that has come back will probably come back again
 
 _started: set[tuple[Any, ...]] = set()
 _seconds_at_stake: dict[tuple[Any, ...], float] = defaultdict(float)
+_preferred = ContextVar("preferred", default="")
 _may_wait = ContextVar("may_wait", default=True)
 
 
@@ -57,7 +59,7 @@ class Job:
 
     def fits_a_slider(self) -> bool:
         """Small enough for NumPy to keep up with a hand."""
-        return self.nbytes < 4e6 and self.seconds("numpy") < 0.05
+        return self.nbytes < 4e6 and self.seconds("numpy") < _SLIDER_SECONDS
 
     def seconds(self, backend: str) -> float:
         """A rough time, once the back end has started. It only has to rank them."""
@@ -95,6 +97,16 @@ def load(name: str) -> Backend:
 def available() -> list[str]:
     """The names of the back ends that can run here."""
     return [name for name in NAMES if isinstance(_attempt(name), Backend)]
+
+
+@contextmanager
+def using(backend: str) -> Iterator[None]:
+    """Inside this block ``backend="auto"`` means this back end."""
+    token = _preferred.set(load(backend).name)
+    try:
+        yield
+    finally:
+        _preferred.reset(token)
 
 
 @contextmanager
@@ -139,7 +151,7 @@ def _fastest(job: Job) -> str:
 def _asked_for(backend: str) -> str:
     if checks.choice("backend", backend, ("auto", *NAMES)) != "auto":
         return backend
-    preferred = os.environ.get("KINASE_NB_BACKEND") or "auto"
+    preferred = _preferred.get() or os.environ.get("KINASE_NB_BACKEND") or "auto"
     return checks.choice("KINASE_NB_BACKEND", preferred, ("auto", *NAMES))
 
 
@@ -154,7 +166,7 @@ def choose_for_teams(
     """
     if (name := _asked_for(backend)) != "auto":
         return load(name)
-    if numpy_seconds < 0.05 and not _may_wait.get():
+    if numpy_seconds < _SLIDER_SECONDS and not _may_wait.get():
         return load("numpy")
     gpu = _attempt("cupy") if neurons >= _NEURONS_FOR_GPU and _installed("cupy") else None
     if isinstance(gpu, Backend) and nbytes < gpu.free_bytes():

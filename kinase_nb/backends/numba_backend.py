@@ -1,12 +1,12 @@
 """The tuned CPU path: kernels compiled for SIMD vectors, with the lanes shared among threads."""
 
 import hashlib
-import math
 import os
 import platform
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,7 @@ from kinase_nb.progress import uninterrupted
 # Lanes in a vector. It spans four registers, so that independent work hides each one's latency.
 _WIDTH = 64 if binding.get_host_cpu_features().get("avx512f") else 32
 _THREAD_BYTES = 2**20  # a job on smaller arrays is over before another thread has woken
+_ENOUGH_TEAMS = 8
 _TILES_PER_WORKER = 24  # with fewer, a team's threads lose more in meeting than they gain
 # A trace that decays in silence reaches denormal numbers, which many x86 CPUs are slow on.
 _FLUSH_DENORMALS = 0x1F80 | 0x8040  # the x86 control register's default, with FTZ and DAZ set
@@ -107,6 +108,20 @@ def _pool(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, "kinase_nb")
 
 
+def _side_by_side(
+    function: Any, calls: Sequence[tuple[Any, ...]], pool: ThreadPoolExecutor | None = None
+) -> None:
+    """The first call runs in this thread."""
+    others = [(pool or _pool(os.getpid())).submit(function, *call) for call in calls[1:]]
+    try:
+        function(*calls[0])
+    finally:
+        if others:
+            wait(others)
+    for other in others:
+        other.result()
+
+
 class NumbaBackend(Backend):
     name = "numba"
     piece_operations = 1e10
@@ -119,9 +134,8 @@ class NumbaBackend(Backend):
         return FEW_LANES if units <= FEW_LANES else self.tile
 
     def splits(self, teams: int, nbytes: int) -> int:
-        threads = numba.get_num_threads()
-        even = threads // math.gcd(threads, teams) if teams < 4 * threads else 1
-        return max(1, min(even, 2 * self.stream_bytes // max(nbytes, 1)))
+        # Not by the number of threads, which would then change the order of a sum.
+        return max(1, min(-(-_ENOUGH_TEAMS // teams), 2 * self.stream_bytes // max(nbytes, 1)))
 
     def run(self, kernel: Kernel, lanes: int, *args: Any) -> None:
         # Python threads, not prange: they compile in half the time, and are safe after a fork.
@@ -130,16 +144,8 @@ class NumbaBackend(Backend):
         size = sum(getattr(x, "nbytes", 0) for x in args)
         threads = min(numba.get_num_threads(), 1 + size // _THREAD_BYTES)
         share = _WIDTH * max(1, -(-lanes // (_WIDTH * threads)))
-        others = [
-            _pool(os.getpid()).submit(run_lanes, first, min(first + share, lanes), args)
-            for first in range(share, lanes, share)
-        ]
-        try:
-            run_lanes(0, min(share, lanes), args)
-        finally:
-            wait(others)
-        for other in others:
-            other.result()
+        firsts = range(0, max(lanes, 1), share)
+        _side_by_side(run_lanes, [(first, min(first + share, lanes), args) for first in firsts])
 
     def run_teams(
         self, kernel: Kernel, teams: int, jobs: int, tiled: Sequence[Array], plain: Sequence[Array]
@@ -157,16 +163,15 @@ class NumbaBackend(Backend):
             for group in range(groups)
             for rank in range(workers)
         ]
-        if len(parts) == 1:
-            run_teams(*parts[0], *args)
+        calls = [(*part, *args) for part in parts]
+        if workers == 1:
+            with uninterrupted() if groups > 1 else nullcontext():
+                _side_by_side(run_teams, calls)
             return
         # Threads of its own: a worker left in a shared pool's queue would keep its team waiting,
         # as would one that Ctrl-C kept from starting.
         with uninterrupted(), ThreadPoolExecutor(len(parts), "kinase_nb") as pool:
-            others = [pool.submit(run_teams, *part, *args) for part in parts[1:]]
-            run_teams(*parts[0], *args)
-        for other in others:
-            other.result()
+            _side_by_side(run_teams, calls, pool)
 
     def describe(self) -> str:
         return f"Numba {numba.__version__}, {numba.get_num_threads()} threads"

@@ -24,6 +24,7 @@ from kinase_nb.experiments.own_data import (
 from kinase_nb.experiments.peaks import peak_detectors
 from kinase_nb.experiments.responses import calcium_response, cascade_response
 from kinase_nb.experiments.rivals import rule_comparison
+from kinase_nb.experiments.scaling import device_speeds, learning_map
 from kinase_nb.experiments.self_organising import lines, oriented_fields, som_unfolding
 from kinase_nb.experiments.setups import SETUPS
 from kinase_nb.experiments.stabilisers import eligibility_traces, rlrate_curves, weight_walk
@@ -48,11 +49,13 @@ __all__ = [
     "compare_rules",
     "conditional_weights",
     "dark_rearing",
+    "device_speeds",
     "eligibility_traces",
     "example_spikes",
     "feedback_demo",
     "hebbian_share",
     "jang_protocol",
+    "learning_map",
     "learning_moment",
     "lines",
     "oriented_fields",

@@ -25,7 +25,7 @@ _LEAST, _MOST = 19, 100_000  # with fewer surrogates, no p can reach 0.05
 
 @dataclass(frozen=True)
 class Jitter:
-    keys: Array  # of the random number generator: one for each surrogate, whatever their number
+    keys: Array = ()  # of the random number generator: one for each surrogate, however many
     length: int = 1  # of an interval, in ms
     stride: int = 1
 
@@ -33,21 +33,19 @@ class Jitter:
     def of(cls, surrogates: int, jitter_ms: int, window_ms: int, seed: int, times: Array) -> Self:
         if 0 < checks.whole("surrogates", surrogates, 0, _MOST) < _LEAST:
             raise ValueError(f"surrogates must be 0, or at least {_LEAST} so that p can reach 0.05")
-        length, (key0, key1) = (
-            checks.whole("jitter_ms", jitter_ms, 2, 10_000),
-            seed_key(seed)[:, None],
-        )
-        keys = np.column_stack(
-            threefry(key0, key1, np.arange(surrogates, dtype=np.uint32), 0 * key0)
-        )
+        length, key = checks.whole("jitter_ms", jitter_ms, 2, 10_000), seed_key(seed)[:, None]
         if not surrogates:
-            return cls(keys)
+            return cls()
         if len(times) and times[-1] // length - times[0] // length < 2:
             raise ValueError(
                 f"The spikes span {times[-1] - times[0]:,.0f} ms, which is too short for "
                 f"jitter_ms={length}: the first and the last interval are not jittered"
             )
-        window = checks.whole("window_ms", window_ms)
+        window, numbers = (
+            checks.whole("window_ms", window_ms),
+            np.arange(surrogates, dtype=np.uint32),
+        )
+        keys = np.column_stack(threefry(key[0], key[1], numbers, 0 * numbers))
         return cls(keys, length, window if length > window and length % window == 0 else 1)
 
 

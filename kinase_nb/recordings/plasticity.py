@@ -187,7 +187,7 @@ def plasticity(
     with meter(progress, f"Δw, {RULE_TITLES[name]}") as report:
         theta = params.theta_hz if isinstance(params, HebbParams) and name == "bcm" else 0
         if theta is None:  # a first pass finds each receiver's own threshold
-            rates = replace(job, senders=job.senders[:1], jitter=Jitter(jitter.keys[:0]))
+            rates = replace(job, senders=job.senders[:1], jitter=Jitter())
             _, (total, squares) = rates.run(engine, 0, part(report, 0, 1, 3))
             theta, report = squares / np.where(total > 0, total, 1), part(report, 1, 3, 3)
         runs, _ = job.run(engine, theta, report)

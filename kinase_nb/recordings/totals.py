@@ -71,7 +71,7 @@ class Totals:
         self, engine: Backend, theta: Array, report: Callable[[float], None]
     ) -> tuple[Array, Array]:
         """Δw as (run, sender, receiver), and each receiver's Σy and Σy² for the rate rules."""
-        used = np.union1d(self.senders, self.receivers)
+        used = np.flatnonzero(np.bincount(np.concatenate([self.senders, self.receivers])))
         rows = np.full(len(self.spikes.units), len(used))
         rows[used] = np.arange(len(used))
         rows = np.append(rows, len(used) + 1)  # a unit with no spikes, which pads the last tile

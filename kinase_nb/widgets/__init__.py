@@ -31,6 +31,7 @@ from kinase_nb.widgets.recording_file import spike_file
 from kinase_nb.widgets.recordings_page import compare_rules, plasticity
 from kinase_nb.widgets.source import show_source
 from kinase_nb.widgets.stability_page import eligibility_traces, rlrate_curves, weight_walk
+from kinase_nb.widgets.sweeps_page import device_speeds, learning_map
 from kinase_nb.widgets.temporal_page import (
     jang_protocol,
     learning_moment,
@@ -51,10 +52,12 @@ __all__ = [
     "compare_rules",
     "conditional_weights",
     "dark_rearing",
+    "device_speeds",
     "eligibility_traces",
     "feedback_demo",
     "hebbian_share",
     "jang_protocol",
+    "learning_map",
     "learning_moment",
     "lines",
     "network_lab",

@@ -134,7 +134,6 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         elif axis.names:
             drawn.ticker = AdaptiveTicker(min_interval=1, desired_num_ticks=12)
             drawn.formatter = CustomJSTickFormatter(args={"names": names[axis.names]}, code=_TICK)
-            drawn.major_label_orientation = math.pi / 4 if axis is panel.x else "horizontal"
         else:
             drawn.ticker.desired_num_ticks = 4 if height < 200 or axis.hugs else 6
     if panel.y.low < 0 and not panel.scale and not panel.y.ticks:
@@ -169,6 +168,7 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         "legend": legend,
         "tables": tables,
         "names": list(names),
+        "along_x": panel.x.names,
         "files": files,
         "images": [m.table for m in panel.marks if m.kind == "image"],
         "wide": panel.wide,

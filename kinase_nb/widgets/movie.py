@@ -24,7 +24,8 @@ class Movie(Explorer):
         self.task: asyncio.Task[None] | None = None
         self._token = object()
         controls = {**controls, "done": slider("Training done (%)", 100, 0, 100, _STRIDE)}
-        super().__init__(function, controls, *args, **kwargs | {"viewing": ["done"]})
+        kwargs["viewing"] = ["done"]
+        super().__init__(function, controls, *args, **kwargs)
         self._lead_with(Play=self.play)
 
     def _moved(self, names: Collection[str]) -> None:

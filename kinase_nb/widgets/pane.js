@@ -84,6 +84,8 @@ function render({ model, el }) {
     if (!plots.length || !frame.tables) return;
     plots.forEach(({ plot, sources, scale, find }, k) => {
       for (const key of figures[k].names) find(`names ${key}`).data = { name: frame.names[key] };
+      const names = frame.names[figures[k].along_x];
+      if (names) plot.below[0].major_label_orientation = names.slice(0, 12).join("  ").length > 36 ? Math.PI / 4 : "horizontal";
       const [x, y, z] = frame.limits[k];
       plot.x_range.setv({ start: x[0], end: x[1] });
       plot.y_range.setv({ start: y[0], end: y[1] });
@@ -140,6 +142,7 @@ function render({ model, el }) {
   const theme = new MutationObserver(draw); // a canvas does not follow a new theme by itself
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
   showError();
+  model.send({ views: 1 });
   const started = start();
   started.catch((reason) => {
     error.textContent = `The plot could not be drawn: ${reason}`;
@@ -148,6 +151,7 @@ function render({ model, el }) {
 
   return async () => {
     theme.disconnect();
+    if (model.comm_live !== false) model.send({ views: -1 });
     model.off("msg:custom", receive);
     model.off("change:frame", draw);
     model.off("change:error", showError);

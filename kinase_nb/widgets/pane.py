@@ -1,7 +1,7 @@
 """The widget that shows Bokeh figures. It works offline, and again after a page reload."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,9 @@ class Pane(anywidget.AnyWidget):
 
     def __init__(self, panels: Sequence[Panel], height: int) -> None:
         super().__init__(figures=json.dumps([live.describe(panel, height) for panel in panels]))
-        self._panels = panels
+        self._panels, self._views = panels, 0
+        self.gone = False  # it was on show, and its cell has been run again or cleared
+        self.on_gone: Callable[[], None] = lambda: None
         self.on_msg(self._receive)
 
     def show(self, data: Mapping[str, Mapping[str, Array]], view: View, code: str) -> None:
@@ -50,9 +52,13 @@ class Pane(anywidget.AnyWidget):
         self.send({"download": name}, [content])
 
     def _receive(self, _widget: object, message: Any, _buffers: object) -> None:
-        if message != "bokehjs":
-            if on_tap := self._panels[message["panel"]].on_tap:
-                on_tap(message["x"], message["y"])
-            return
-        # On request, not in a trait: a page needs it once, and a saved notebook never.
-        self.send("bokehjs", [(settings.bokehjs_path() / "js" / "bokeh.min.js").read_bytes()])
+        if message == "bokehjs":
+            # On request, not in a trait: a page needs it once, and a saved notebook never.
+            self.send("bokehjs", [(settings.bokehjs_path() / "js" / "bokeh.min.js").read_bytes()])
+        elif "views" in message:
+            self._views += message["views"]
+            self.gone = self._views <= 0
+            if self.gone:
+                self.on_gone()
+        elif on_tap := self._panels[message["panel"]].on_tap:
+            on_tap(message["x"], message["y"])

@@ -145,4 +145,5 @@ class Follower(Runner):
 
     def _follow(self) -> None:
         self.pane.error = f"These plots are not yet of {self.source.result.source}."
-        self.run()
+        if not self.pane.gone:
+            self.run()

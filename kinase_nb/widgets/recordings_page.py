@@ -9,7 +9,7 @@ import numpy as np
 import kinase_nb as kn
 from kinase_nb.arrays import Array
 from kinase_nb.params import RULE_TITLES
-from kinase_nb.widgets.common import grid
+from kinase_nb.widgets.common import grid, signed
 from kinase_nb.widgets.controls import notches
 from kinase_nb.widgets.plots import BLUE, GREEN, GREY, ORANGE, PURPLE, Axis, Mark, Panel, View
 from kinase_nb.widgets.recording_file import Follower, SpikeFile
@@ -159,7 +159,9 @@ def compare_rules(spikes: Any = None) -> Follower:
         readout = "A unit's synapse onto itself is left out."
         if len(units) > 2:
             r = table.loc[table["sender"] != table["receiver"], list(RULE_TITLES)].corr()["kinase"]
-            listed = (f"{RULE_TITLES[x]} {value:+.2f}" for x, value in r.iloc[1:].dropna().items())
+            listed = (
+                f"{RULE_TITLES[x]} {signed(value, 2)}" for x, value in r.iloc[1:].dropna().items()
+            )
             readout += f" Correlation with the kinase rule over the pairs: {', '.join(listed)}."
         tables = {name: _matrix(x, drawn, "share") for name, x in matrices.items()}
         for each in tables.values():

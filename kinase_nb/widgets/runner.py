@@ -33,6 +33,7 @@ class Runner(Explorer):
         super().__init__(*args, **kwargs)
 
     def _start(self) -> None:
+        self.pane.on_gone = self.stop
         self._lead_with(Run=self.run, Stop=self.stop)
         values = {**self.values, **self._preview}
         with nullcontext() if self._waits else kn.backends.without_waiting():
