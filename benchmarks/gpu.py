@@ -27,13 +27,9 @@ def _networks(backend, small):
 
 
 def _lines(backend, small):
-    rule, x = (
-        kn.rules.Competitive(20, n_steps=1350, backend=backend),
-        kn.tasks.lines().inputs["Input"],
-    )
-    return partial(
-        kn.rules.fit_many, rule, x.reshape(len(x), -1), seeds=range(4 if small else 4096)
-    )
+    rule = kn.rules.CPCA(20, winners=2, learning_rate=0.1, init=(0.25, 0.75), n_steps=1350)
+    x, seeds = kn.tasks.lines().inputs["Input"].reshape(-1, 25), range(4 if small else 4096)
+    return partial(kn.rules.fit_many, rule.set_params(backend=backend), x, seeds=seeds)
 
 
 def _hour(backend, small):

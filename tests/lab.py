@@ -117,7 +117,8 @@ class Notebook:
         """What the kernel prints for this expression."""
         ask = """async (code) => {
             const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
-            const reply = await kernel.requestExecute({ code: "", user_expressions: { code } }).done;
+            const request = { code: "", user_expressions: { code } };
+            const reply = await kernel.requestExecute(request).done;
             return reply.content.user_expressions.code.data["text/plain"];
         }"""
         return self.page.evaluate(ask, code)

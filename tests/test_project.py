@@ -11,7 +11,7 @@ from kinase_nb import widgets
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["equations", "backends", "models", "data", "recordings", "network", "online", "rules"]
-LAYERS += ["experiments", "protocols", "sweeps", "widgets"]
+LAYERS += ["protocols", "sweeps", "experiments", "widgets"]
 UI = {"IPython", "anywidget", "bokeh", "ipywidgets", "jupyterlab", "matplotlib", "traitlets"}
 
 

@@ -12,7 +12,7 @@ from kinase_nb.experiments.correlations import (
 from kinase_nb.experiments.error_driven import hebbian_share, three_tasks
 from kinase_nb.experiments.feedback import feedback_demo
 from kinase_nb.experiments.gradients import phase_gradient, vanishing_gradients
-from kinase_nb.experiments.jang import JANG_DATA, jang_protocol
+from kinase_nb.experiments.jang import jang_protocol
 from kinase_nb.experiments.live_neuron import calcium_curve, two_trials
 from kinase_nb.experiments.misprint import as_printed
 from kinase_nb.experiments.own_data import (
@@ -31,6 +31,7 @@ from kinase_nb.experiments.stabilisers import eligibility_traces, rlrate_curves,
 from kinase_nb.experiments.threshold import DARK_REARING_DATA, bcm_curve, dark_rearing
 from kinase_nb.experiments.timing import learning_moment, pooled_timing
 from kinase_nb.experiments.trials import rate_map, spiking_trial
+from kinase_nb.jang_data import JANG_DATA
 
 __all__ = [
     "DARK_REARING_DATA",

@@ -8,8 +8,8 @@ from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.backends import BackendName
 from kinase_nb.equations.hebbian import bcm, chl, hebb
-from kinase_nb.experiments.jang import HALF_MS
 from kinase_nb.experiments.trials import driven_synapse
+from kinase_nb.jang_data import HALF_MS
 from kinase_nb.models.stdp import stdp
 from kinase_nb.models.temporal import phases
 from kinase_nb.params import RuleParams, STDPParams

@@ -5,7 +5,7 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 from kinase_nb import checks
-from kinase_nb.experiments.jang import HALF_MS, JANG_DATA
+from kinase_nb.jang_data import HALF_MS, JANG_DATA
 from kinase_nb.params import MINUS_MS, PLUS_MS
 from kinase_nb.protocols.protocol import Protocol, learn, pairings, phase, rest
 
