@@ -13,6 +13,7 @@ PARTS = (
     "rules",
     "recordings",
     "tables",
+    "wide",
     "startup",
     "explorers",
     "browser",

@@ -1,14 +1,13 @@
 """Exact credit, beside stepping every synapse in NumPy and in Brian2's C++ mode."""
 
 import os
-import statistics
-import tempfile
 from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
 
 import kinase_nb as kn
+from benchmarks import brian
 from benchmarks.timing import header, row, show, timed
 
 
@@ -29,16 +28,9 @@ def stepped(pre, post, rows=32):
     return result
 
 
-def brian(pre, post, threads):
+def in_brian(pre, post, threads):
     """Returns CaD and the time of the run alone: no compiling, wiring or output. In float32."""
-    import brian2 as b
-
-    b.device.reinit()
-    b.set_device("cpp_standalone", build_on_run=False)
-    b.prefs.core.default_float_dtype = np.float32
-    b.prefs.devices.cpp_standalone.openmp_threads = threads
-    b.BrianLogger.log_level_error()
-    b.defaultclock.dt = b.ms
+    b = brian.start(threads, np.float32)
     groups = []
     for spikes in (pre, post):
         table = b.TimedArray(spikes.astype(np.float32), b.ms)
@@ -47,18 +39,13 @@ def brian(pre, post, threads):
         groups.append(group)
     synapses = b.Synapses(*groups, "cam : 1\ncap : 1\ncad : 1")
     synapses.connect()
-    step = """cam += (8 * casyn_pre * casyn_post - cam) / 5
-              cap += (cam - cap) / 40
-              cad += (cap - cad) / 40"""
-    synapses.run_regularly(step, when="end")
-    b.Network(*groups, synapses).run(len(pre) * b.ms, namespace={})
-    with tempfile.TemporaryDirectory() as folder:
-        b.device.build(directory=folder, run=False, with_output=False)
-        times = []
-        for _ in range(3):
-            b.device.run(with_output=False)
-            times.append(b.device._last_run_time)
-        return np.array(synapses.cad[:]).reshape(pre.shape[1], -1), statistics.median(times)
+    synapses.run_regularly(brian.CREDIT, when="end")
+    return brian.run(
+        b,
+        [*groups, synapses],
+        len(pre),
+        lambda: np.array(synapses.cad[:]).reshape(pre.shape[1], -1),
+    )
 
 
 def main():
@@ -80,7 +67,7 @@ def main():
         np.testing.assert_allclose(stepped(pre, post), exact, rtol=1e-4, atol=1e-12)
         peers = [min(timed(partial(stepped, pre, post, rows), 1) for rows in (16, 64))]
         if find_spec("brian2"):
-            runs = [brian(pre, post, threads) for threads in (0, os.cpu_count())]
+            runs = [in_brian(pre, post, threads) for threads in (0, os.cpu_count())]
             np.testing.assert_allclose(runs[-1][0], exact, rtol=1e-4, atol=1e-12)
             peers.append(min(seconds for _, seconds in runs))
         ratios = [

@@ -1,7 +1,6 @@
 """Plasticity of recorded spikes beside Brian2's C++ mode, and reading them beside pandas."""
 
 import os
-import statistics
 import tempfile
 import tracemalloc
 from functools import partial
@@ -12,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 import kinase_nb as kn
-from benchmarks.timing import header, in_new_process, once, row, show, timed
+from benchmarks import brian
+from benchmarks.timing import header, in_new_process, in_turns, once, row, show, timed
 
 
 def poisson(units, seconds, hz=10):
@@ -23,16 +23,9 @@ def poisson(units, seconds, hz=10):
     return kn.Spikes(times, rng.integers(0, units, n, np.int16), 1000 * seconds)
 
 
-def brian(counts, threads, dtype):
-    """Returns Δw and the time of the run alone: no compiling, wiring or output."""
-    import brian2 as b
-
-    b.device.reinit()
-    b.set_device("cpp_standalone", build_on_run=False)
-    b.prefs.core.default_float_dtype = dtype
-    b.prefs.devices.cpp_standalone.openmp_threads = threads
-    b.BrianLogger.log_level_error()
-    b.defaultclock.dt = b.ms
+def in_brian(counts, threads, dtype):
+    """Δw and the time. Beyond about a minute, rounding puts Brian2's two clocks out of step."""
+    b = brian.start(threads, dtype)
     table, n = b.TimedArray(counts.astype(dtype), b.ms), counts.shape[1]
     names = "casyn", "vgcc", "ca_m", "ca_p", "ca_d"
     group = b.NeuronGroup(n, "\n".join(f"{x} : 1" for x in names), namespace={"spikes": table})
@@ -44,20 +37,12 @@ def brian(counts, threads, dtype):
     group.run_regularly(neuron, when="start")
     synapses = b.Synapses(group, group, "cam : 1\ncap : 1\ncad : 1\nchange : 1")
     synapses.connect()
-    step = """cam += (8 * casyn_pre * casyn_post - cam) / 5
-              cap += (cam - cap) / 40
-              cad += (cap - cad) / 40"""
-    synapses.run_regularly(step, when="end")
+    synapses.run_regularly(brian.CREDIT, when="end")
     learn = "change += (ca_p_post - ca_d_post) * cad"
     synapses.run_regularly(learn, dt=200 * b.ms, when="before_start")
-    b.Network(group, synapses).run((len(counts) + 1) * b.ms, namespace={})
-    with tempfile.TemporaryDirectory() as folder:
-        b.device.build(directory=folder, run=False, with_output=False)
-        times = []
-        for _ in range(3):
-            b.device.run(with_output=False)
-            times.append(b.device._last_run_time)
-        return np.array(synapses.change[:]).reshape(n, n), statistics.median(times)
+    return brian.run(
+        b, [group, synapses], len(counts) + 1, lambda: np.array(synapses.change[:]).reshape(n, n)
+    )
 
 
 def against_brian():
@@ -71,7 +56,7 @@ def against_brian():
         }
         single, exact, peers = timed(partial(call, dtype="float32"), 9), call().dw.to_numpy(), []
         for dtype, error in ((np.float64, 1e-10), (np.float32, 1e-4)) * bool(find_spec("brian2")):
-            runs = [brian(spikes.counts(), threads, dtype) for threads in (0, os.cpu_count())]
+            runs = [in_brian(spikes.counts(), threads, dtype) for threads in (0, os.cpu_count())]
             np.testing.assert_allclose(runs[-1][0], exact, rtol=0, atol=error * np.abs(exact).max())
             peer = min(seconds for _, seconds in runs)
             peers.append(f"{show(peer)} ({peer / times['auto']:.0f}x; {peer / single:.0f}x)")
@@ -115,7 +100,7 @@ def reading():
         path = Path(folder) / "spikes.csv"
         for label, make in files.items():
             make().to_csv(path, index=False)
-            ours, theirs = (timed(partial(read, path)) for read in (kn.read_spikes, pd.read_csv))
+            ours, theirs = in_turns([partial(x, path) for x in (kn.read_spikes, pd.read_csv)], 9)
             order = once(partial(getattr, kn.read_spikes(path), "times_ms"))[0]
             row(label, show(ours), show(theirs), f"{ours / theirs:.2f}", show(order))
 

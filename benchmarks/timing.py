@@ -12,6 +12,12 @@ def timed(call, repeats=5):
     return statistics.median(once(call)[0] for _ in range(repeats))
 
 
+def in_turns(calls, repeats):
+    """The same for several calls, taken in turns so that a slow spell falls on them all."""
+    laps = [[once(call)[0] for call in calls] for _ in range(repeats + 1)]
+    return [statistics.median(column) for column in zip(*laps[1:], strict=True)]
+
+
 def once(call):
     """The seconds that one call takes, and its result."""
     start = time.perf_counter()
@@ -19,10 +25,11 @@ def once(call):
     return time.perf_counter() - start, result
 
 
-def in_new_process(code, env=None):
+def in_new_process(code, env=None, setup=""):
     """The seconds that this code takes in a new Python, and that process's peak memory in MB."""
     script = (
-        f"import time; start = time.perf_counter()\n{code}\nprint(time.perf_counter() - start)\n"
+        f"{setup}\nimport time; start = time.perf_counter()\n{code}\n"
+        "print(time.perf_counter() - start)\n"
         "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
     )
     seconds, peak = subprocess.check_output([sys.executable, "-c", script], env=env).split()[-2:]

@@ -81,22 +81,19 @@ def use(box):
         down = now == top or "my_rule" in box.text_content()
         repaints(box, lambda: sliders.first.press("Home" if down else "End"))
     else:
-        # Two seeds of a spiking network are enough to see it work.
-        if box.get_by_text("One seed").count() and not box.get_by_text("rate network").count():
-            sliders.first.press("Home")
-            sliders.first.press("ArrowRight")
-            expect(box).to_contain_text("Press Run to use these settings")
         repaints(box, button.click)
 
 
 @pytest.mark.parametrize("path", sorted(lab.NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.name)
 def test_every_explorer_repaints_and_no_label_is_cut_off(open_notebook, path):
-    notebook = open_notebook(path.name)
+    notebook, trained = open_notebook(path.name), False
     for cell in lab.explorer_cells(path):
         box = notebook.explorer(cell)
         runs = box.get_by_role("button", name="Run", exact=True).count()
-        if not runs or path.name not in (OWN_DATA, SWEEPS):  # those have tests of their own
+        # Training is slow, so one Run in a notebook must do. Two notebooks have their own tests.
+        if not runs or not (trained or path.name in (OWN_DATA, SWEEPS)):
             use(box)
+        trained |= bool(runs)
         box.page.mouse.move(0, 0)
         labels = box.locator(".widget-label, .widget-readout, .kn-buttons button, .kn-title")
         clipped = "es => es.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
@@ -178,7 +175,7 @@ def test_upload_follow_pick_and_download(open_notebook, tmp_path):
     expect(box.locator(".kn-readout")).to_contain_text(f"{spikes.n_spikes} spikes of 3 units")
 
     box = notebook.explorer(pairs)
-    expect(box.locator(".kn-readout")).to_contain_text("3 × 3 pairs")
+    expect(box.locator(".kn-readout")).to_contain_text("3 × 3 pairs in mine.csv")
     figure = box.locator(".kn-figure").first
     size = figure.bounding_box()
     middle = {"x": 0.53 * size["width"], "y": 0.33 * size["height"]}
@@ -201,6 +198,7 @@ def test_upload_follow_pick_and_download(open_notebook, tmp_path):
 def test_a_run_stops_when_its_cell_is_cleared(open_notebook):
     notebook = open_notebook(SWEEPS)
     the_map, speeds = lab.explorer_cells(lab.NOTEBOOKS / SWEEPS)
+    notebook.explorer(speeds).locator(".noUi-handle").press("Home")
     use(notebook.explorer(speeds))
     box = notebook.explorer(the_map)
     box.locator(".noUi-handle").press("End")

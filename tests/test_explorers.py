@@ -6,6 +6,7 @@ import random
 import re
 import threading
 from base64 import b64decode
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,8 +14,12 @@ from PIL import Image, ImageColor
 
 import kinase_nb as kn
 from kinase_nb import widgets
+from kinase_nb.experiments import scaling
 from kinase_nb.widgets.plots import Axis
 from tests.explorers import INSTANT, NAMES, stops
+
+# The lab has tests of its own, and so has the map, which is slow. Speeds differ from run to run.
+NOT_REPEATED = "network_lab", "learning_map", "device_speeds"
 
 
 def check(explorer):
@@ -68,7 +73,7 @@ def test_any_order_of_extremes_and_presets(name):
         assert repr(explorer) == presets[label]
 
 
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "network_lab"])
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in NOT_REPEATED])
 def test_the_code_shown_gives_the_data_shown(name):
     explorer = getattr(widgets, name)()
     view = explorer._view(eval(explorer.code, {"kn": kn}), explorer.values)
@@ -78,7 +83,7 @@ def test_the_code_shown_gives_the_data_shown(name):
             np.testing.assert_allclose(explorer.data[table][column], np.ravel(values), atol=1e-4)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "learning_map"])
 def test_the_output_has_a_widget_a_picture_and_a_digest(name):
     explorer = getattr(widgets, name)()
     bundle = explorer._repr_mimebundle_()
@@ -163,6 +168,24 @@ def test_networks_train_from_the_button(name, arguments, settings):
         assert runner.readout.startswith("Means of 2 seeds")
 
     asyncio.run(use())
+
+
+def test_the_map_shows_what_its_notebook_says():
+    runner = widgets.learning_map()
+    check(runner)
+    accuracy = runner.result.set_index(["cap_tau", "cad_tau"])["accuracy"]
+    assert min(accuracy[cap, 40] for cap in (2, 10, 40)) > 0.9
+    assert max(accuracy[cap, 2] for cap in (2, 10, 40)) < 0.7
+    assert runner.data["map"]["accuracy"].tolist() == accuracy.tolist()
+
+
+def test_the_gpu_overtakes_where_it_stays_ahead():
+    costs = {"numba": lambda n: n, "cupy": lambda n: {2: 1}.get(n, 11)}
+    with (
+        mock.patch.object(scaling.backends, "available", return_value=list(costs)),
+        mock.patch.object(scaling, "_seconds", lambda n, name: costs[name](n)),
+    ):
+        assert [kn.experiments.device_speeds(n).crossover for n in (8, 64)] == [None, 16]
 
 
 def test_play_draws_a_run_as_it_goes_until_a_control_moves():

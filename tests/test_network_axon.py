@@ -115,6 +115,8 @@ def test_slow_step(backend, name):
 
 @BOTH
 def test_forced_spikes(backend, name):
+    if (backend, name) == ("numpy", "default") and not os.environ.get("KINASE_NB_TEST_SLOW"):
+        pytest.skip("slow on NumPy, which ra25 covers; set KINASE_NB_TEST_SLOW=1")
     net, task, axon = axon_small(name, backend)
     disagreements, wanted = 0, everywhere(["Vm"])
     for spikes in np.moveaxis(axon["spikes"], -1, 1).reshape(-1, net.params.batch, 27):

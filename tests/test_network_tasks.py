@@ -49,7 +49,7 @@ def test_a_table_is_learned(name):
     assert accuracy(TABLES[name], TABLES[name]) >= 0.95
 
 
-@pytest.mark.parametrize("name", ["iris", "wine", "digits"])
+@pytest.mark.parametrize("name", ["iris", "wine"])  # the classifier's test has digits
 def test_held_out_rows_of_raw_data(name):
     x, y = getattr(datasets, f"load_{name}")(return_X_y=True)
     task = kn.Patterns(x, np.eye(y.max() + 1)[y])

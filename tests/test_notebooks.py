@@ -42,12 +42,15 @@ def test_a_web_page_has_the_pictures(path):
 
 
 def shortened(path, folder, backend):
-    """A copy with no long training runs, which have no digest. NumPy stops at the first network."""
+    """A copy with no long training runs, which have no digest.
+
+    It ends before the first network, which is slow on NumPy and on a plain CPU.
+    """
     notebook = json.loads(path.read_text("utf-8"))
     names = "compare(", "feedback_demo", "hebbian_share", "classify_table", "learning_map", "device"
     long = tuple(f"widgets.{name}" for name in names)
     cells = (cell for cell in notebook["cells"] if not cell["source"][0].startswith(long))
-    if backend == "numpy":
+    if backend == "numpy" or not os.environ.get("KINASE_NB_TEST_SLOW"):
         cells = takewhile(lambda cell: "network" not in cell["metadata"].get("tags", []), cells)
     (folder / path.name).write_text(json.dumps(notebook | {"cells": list(cells)}), "utf-8")
     return folder / path.name

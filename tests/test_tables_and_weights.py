@@ -47,7 +47,7 @@ def read(tmp_path):
 )
 def test_plain_tables(read, tmp_path, text):
     if text is None:
-        pd.DataFrame([x.split(",") for x in ["Title", *CLEAN.split()]]).to_excel(
+        pd.DataFrame([x.split(",") for x in ["Title,,,,", *CLEAN.split()]]).to_excel(
             tmp_path / "t.xlsx", header=False, index=False
         )
         task = kn.read_patterns(tmp_path / "t.xlsx", ["length", "ok"], ["kind"])

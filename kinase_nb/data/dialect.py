@@ -37,7 +37,7 @@ def is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line))
 
 
-def _has_data(line: str) -> bool:
+def has_data(line: str) -> bool:
     return bool(line.strip(' \t\n,;"')) and not is_comment(line)
 
 
@@ -46,7 +46,7 @@ def sample(numbered: Iterable[tuple[int, str]]) -> list[str]:
     lines, filled, size = [], 0, 0
     for _, line in numbered:
         lines.append(line or "\n")
-        filled, size = filled + _has_data(line), size + len(line)
+        filled, size = filled + has_data(line), size + len(line)
         if filled > 300 or (size > 2**21 and filled > 2):
             break
     return lines
@@ -84,7 +84,7 @@ def separator(
     lines: Sequence[str], decimal: str | None, is_header: Callable[[list[str]], bool]
 ) -> str:
     """The one that most of the later lines have; the first ones may be a title."""
-    bare = [_QUOTED.sub("q", line[:10_000]).strip(" \r\n") for line in lines if _has_data(line)]
+    bare = [_QUOTED.sub("q", line[:10_000]).strip(" \r\n") for line in lines if has_data(line)]
     body = bare[len(bare) // 2 :] if len(bare) > 3 else bare[-2:]
     lone = bare and all(map(is_number, bare[1:]))
     if lone and (decimal == "," or ("," not in bare[0] and is_header(bare[:1]))):

@@ -27,6 +27,10 @@ def _rising(values: Values) -> bool:
     return None not in values and numbers == sorted(numbers)
 
 
+def _has_no_holes(values: Values) -> bool:
+    return _filled(values) == list(values[: len(_filled(values))])
+
+
 def _could_be_ids(values: Values) -> bool:
     return all(x is None or x % 1 == 0 for x in _filled(values))
 
@@ -71,15 +75,16 @@ def guess_layout(table: Table) -> str:
     could_label = len(set(labels)) == len(labels) and all(
         dialect.is_integer(x) or not dialect.is_number(x) for x in labels
     )
-    along = all(_rising(row) and _filled(row) == list(row[: len(_filled(row))]) for row in rows)
+    along = all(_rising(row) and _has_no_holes(row) for row in rows)
     fits = {
         "rows": along,
         "labelled rows": could_label
         and all(_rising(row[1:]) for row in rows)
         and (not along or marked or counts_up(columns[0])),
         "columns": len(rows) > 1
+        and not table.is_ragged()
         and all(map(_rising, columns))
-        and widths == sorted(widths, reverse=True),
+        and all(map(_has_no_holes, columns)),
     }
     options = [name for name, fit in fits.items() if fit]
     if len(options) > 1 or (not options and len(set(widths)) > 1):

@@ -92,6 +92,13 @@ class Table:
                 if number >= self._first and cells and cells != self._repeated:
                     yield number, cells
 
+    def is_ragged(self) -> bool:
+        """Do the first lines differ in length, with no empty cells to pad them?"""
+        lines = [x for x in self._lines[self._first - 1 :] if dialect.has_data(x)]
+        return (
+            len({len(x.split(None if self.sep == dialect.SPACES else self.sep)) for x in lines}) > 1
+        )
+
     def place(self, column: int) -> str:
         named = column < len(self.header) and self.header[column]
         return f"column {named!r}" if named else f"column {column + 1}"

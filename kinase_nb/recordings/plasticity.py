@@ -118,7 +118,9 @@ class Plasticity(Exportable):
         """The result in a sentence or two."""
         senders, receivers = self.dw.shape
         rule = RULE_TITLES[self.settings["rule"]]
-        text = f"Δw by the {rule} rule for {senders:,} × {receivers:,} pairs."
+        text = (
+            f"Δw by the {rule} rule for {senders:,} × {receivers:,} pairs in {self.spikes.source}."
+        )
         if self.p is not None:
             text += (
                 f" Beyond chance at p ≤ 0.05, allowing for the number of pairs: "

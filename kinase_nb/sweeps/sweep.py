@@ -24,7 +24,7 @@ from kinase_nb.sweeps.digest import digest
 from kinase_nb.sweeps.runs import Outcome, Run, Stopped, Study, failure, run_chunk
 from kinase_nb.sweeps.store import Store
 
-MAX_RUNS = 10_000_000
+MAX_RUNS = 1_000_000
 _CHUNKS, _LARGEST_CHUNK, _GPU_CHUNK = 16, 256, 2048
 
 _Report = Callable[[float], None]

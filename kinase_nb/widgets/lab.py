@@ -4,6 +4,8 @@ import asyncio
 import time
 import weakref
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any, ClassVar
 
 import ipywidgets
@@ -98,19 +100,15 @@ class Lab(Explorer):
         super().__init__(LabRun, controls, {}, [], self._describe, _HEIGHT, digest=False)
 
     def _start(self) -> None:
-        reset, self._button_row.children = self._button_row.children, ()
-        self._add_button("Run", self.run).button_style = "primary"
-        self._add_button("Pause", self.pause)
-        for label, amount in {
+        amounts: dict[str, int | str] = {
             "+1 ms": 1,
             "+10 ms": 10,
             "+ Trial": "trial",
             "+ Epoch": "epoch",
-        }.items():
-            self._add_button(label, lambda amount=amount: self.step(amount))
-        self._add_button("Diagnose", self.diagnose)
-        self._add_button("Clear earlier runs", self.clear)
-        self._button_row.children += reset
+        }
+        steps = {label: partial(self.step, amount) for label, amount in amounts.items()}
+        last = {"Diagnose": self.diagnose, "Clear earlier runs": self.clear}
+        self._lead_with(Run=self.run, Pause=self.pause, **steps, **last)
         self.status = ipywidgets.Textarea(
             disabled=True, rows=3, layout={"width": "auto", "display": "none"}
         )
@@ -248,8 +246,12 @@ class Lab(Explorer):
         self.pause()
         with self._showing_errors():
             left = self.result.advance(self._cycles(amount), 10 * _WORK_SECONDS)
-            if left:  # a long epoch can be paused like any run
-                self._go(left)
+            with suppress(RuntimeError):  # a script has no event loop
+                if left:  # a long epoch can be paused like any run
+                    self._go(left)
+                    left = 0
+            while left:
+                left = self.result.advance(left, _WORK_SECONDS)
             self._draw()
 
     def run(self) -> None:

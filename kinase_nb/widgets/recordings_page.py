@@ -15,6 +15,7 @@ from kinase_nb.widgets.plots import BLUE, GREEN, GREY, ORANGE, PURPLE, Axis, Mar
 from kinase_nb.widgets.recording_file import Follower, SpikeFile
 
 _MOST_UNITS, _MOST_POINTS = 200, 3000  # that are drawn
+_JITTERS = (20, 50, 100, 200, 1000, 2000, 5000)
 _QUICK = 1e8  # spikes × units, for which the first picture can have its surrogates
 _SENDER, _RECEIVER = Axis.named("Sender", "units"), Axis.named("Receiver", "units")
 
@@ -40,6 +41,12 @@ def _some(result: Any, drawn: Array) -> str:
     )
 
 
+def _jitter_for(spikes: Any) -> int:
+    """The usual second, unless the recording is too short for it."""
+    span = np.ptp(spikes.times_ms[[0, -1]]) if spikes.n_spikes else 0
+    return max(x for x in _JITTERS if x <= np.clip(span / 5, _JITTERS[0], 1000))
+
+
 def _pair_tables(result: Any, sender: Any, receiver: Any) -> dict[str, Any]:
     why = result.explain(sender, receiver)
     course, seconds = why.course, why.course["time_ms"] / 1000
@@ -63,7 +70,7 @@ class PairExplorer(Follower):
         controls = {
             "window_ms": notches("Learn every (ms)", 200, [50, 100, 125, 200, 250, 500]),
             "surrogates": notches("Surrogates", 100, [0, 20, 50, 100, 200, 500, 1000]),
-            "jitter_ms": notches("Jitter within (ms)", 1000, [20, 50, 100, 200, 1000, 2000, 5000]),
+            "jitter_ms": notches("Jitter within (ms)", _jitter_for(source.result), _JITTERS),
             "sender": ipywidgets.Dropdown(description="Sender"),
             "receiver": ipywidgets.Dropdown(description="Receiver"),
         }
@@ -101,6 +108,12 @@ class PairExplorer(Follower):
         preview = {} if quick else {"surrogates": 0}
         how: dict[str, Any] = {"preview": preview, "viewing": ("sender", "receiver"), "waits": True}
         super().__init__(source, kn.plasticity, controls, {}, panels, self._draw, 235, **how)
+
+    def _follow(self) -> None:
+        self._defaults["jitter_ms"] = _jitter_for(self.source.result)
+        with self._quietly():
+            self.controls["jitter_ms"].value = self._defaults["jitter_ms"]
+        super()._follow()
 
     def _tap(self, x: float, y: float) -> None:
         places = np.clip(np.rint([y, x]).astype(int), 0, len(self._units) - 1)
