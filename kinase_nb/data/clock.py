@@ -41,16 +41,19 @@ def settle_unit(stated: str | None, given: Any, where: str) -> str:
     return unit
 
 
-def to_ms(times: Array, unit: str, sample_rate: float | None = None) -> Array:
-    """A new float64 array. 1.001 s is exactly 1001 ms, though 1.001 × 1000 falls just short."""
+def to_ms(times: Array, unit: str, sample_rate: float | None = None, own: bool = False) -> Array:
+    """As float64; in a new array unless ``times`` is the caller's ``own`` to change.
+
+    1.001 s is exactly 1001 ms, though 1.001 × 1000 falls just short.
+    """
     if unit == "samples" and sample_rate is None:
         raise ValueError("The times count samples or steps, so give sample_rate= in Hz")
     if unit != "samples" and sample_rate is not None:
         raise ValueError(f"sample_rate= is for times in samples, but these are in {unit}")
     rate = PER_SECOND.get(unit) or checks.number("sample_rate", sample_rate, 1e-3)
     if unit == "ms":
-        return times.astype(np.float64)
-    result = np.empty(len(times))
+        return times.astype(np.float64, copy=not own)
+    result = times if own and times.dtype == np.float64 else np.empty(len(times))
     narrow = times.dtype.kind == "f" and times.dtype.itemsize < 8
     with np.errstate(all="ignore"):  # the caller refuses what is not finite
         for first in range(0, len(times), _BLOCK):

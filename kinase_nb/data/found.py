@@ -19,6 +19,7 @@ class Found:
     ids: Array
     sample_rate: float | None = None
     duration_ms: float | None = None
+    own: bool = False  # nobody else holds ``times``
 
     @classmethod
     def of_trains(
@@ -27,4 +28,6 @@ class Found:
         index = np.arange(len(trains), dtype=np.min_scalar_type(len(trains)))
         filled = [x for x in trains if len(x)] or [np.zeros(0)]
         index = np.repeat(index, [len(x) for x in trains])
-        return cls(np.concatenate(filled), stated, index, unit_ids(ids), duration_ms=end_ms)
+        return cls(
+            np.concatenate(filled), stated, index, unit_ids(ids), duration_ms=end_ms, own=True
+        )

@@ -15,13 +15,19 @@ def categorical(column: pd.Series) -> pd.Categorical:
     """Small whole numbers go through a look-up table, which is much faster than hashing."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.array
-    values: Array = column.to_numpy() if column.dtype.kind in "iu" else np.zeros(0)
-    if not len(values) or values.min() < 0 or (top := values.max()) >= 2**20:
+    values: Array = column.to_numpy() if column.dtype == np.int64 else np.zeros(0)
+    # Seen as unsigned, a negative number is too large as well.
+    if not len(values) or (top := int(values.view(np.uint64).max())) >= 2**20:
         return pd.Categorical.from_codes(*pd.factorize(column), validate=False)
-    present = np.zeros(int(top) + 1, bool)
+    present = np.zeros(top + 1, bool)
     present[values] = True
-    codes = (np.cumsum(present) - 1).astype(np.min_scalar_type(-2 - int(present.sum())))
-    return pd.Categorical.from_codes(codes[values], np.flatnonzero(present), validate=False)
+    ids = np.flatnonzero(present)
+    kind = np.min_scalar_type(-2 - len(ids))
+    if ids[-1] - ids[0] < len(ids):  # with no gaps, as a simulator numbers them
+        codes = np.subtract(values, ids[0], out=np.empty(len(values), kind), casting="unsafe")
+    else:
+        codes = (np.cumsum(present) - 1).astype(kind)[values]
+    return pd.Categorical.from_codes(codes, ids, validate=False)
 
 
 def unit_ids(names: Iterable[Any]) -> Array:

@@ -41,7 +41,8 @@ def _in_ms(found: Found, where: str, time_unit: Any, sample_rate: float | None) 
         raise ValueError(
             f"The times in {where} count samples, at no stated rate. Give sample_rate= in Hz."
         )
-    return to_ms(found.times, unit, sample_rate if found.sample_rate is None else found.sample_rate)
+    rate = sample_rate if found.sample_rate is None else found.sample_rate
+    return to_ms(found.times, unit, rate, found.own)
 
 
 def read_spikes(

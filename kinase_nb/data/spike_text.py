@@ -79,4 +79,4 @@ def from_text(
         raise ValueError(f"{table.name} counts NEST's steps; record it with time_in_steps off")
     columns = Columns(table.name, table.header, table.width, table.columns)
     times, named, index, ids = columns.read(time_column, unit_column)
-    return Found(times, named or stated, index, ids)
+    return Found(times, named or stated, index, ids, own=True)

@@ -80,7 +80,7 @@ class Spikes:
         if duration_ms is not None and checks.number("duration_ms", duration_ms, 0, MAX_MS) < last:
             raise ValueError(f"duration_ms is {duration_ms}, but the last spike is at {last} ms")
         self._times, self._ids, self._sorted = times, ids, False
-        self._index = index.astype(np.min_scalar_type(len(ids)), copy=False)
+        self._index = index.astype(np.min_scalar_type(-2 - len(ids)), copy=False)
         self._span = first, max(first, last)
         self._duration = math.floor(last) + 1.0 if duration_ms is None else float(duration_ms)
         self.source = source

@@ -147,7 +147,7 @@ class Table:
                     skiprows=self._first - 1,
                     dtype={n: kind for n, kind in types.items() if kind},
                     decimal=self.decimal,
-                    encoding=self._encoding,
+                    encoding=self._encoding.removesuffix("-sig"),  # it skips the mark itself
                     compression="gzip" if is_packed(self.path) else None,
                     na_filter=False,
                     skipinitialspace=padded,  # which slows it by half
@@ -166,7 +166,8 @@ class Table:
     def _regular(self, column: pd.Series, n: int, kind: Kind) -> Any:
         if kind != "text" and column.dtype.kind in "iuf":
             values = column.to_numpy(np.float64)
-            return values if np.isfinite([values.min(), values.max()]).all() else None
+            values.flags.writeable = True  # the frame is dropped, so they are the caller's
+            return values if np.isfinite(values).all() else None
         labels = categorical(column)
         for name in [] if column.dtype.kind in "iu" else labels.categories.tolist():
             if not isinstance(name, str) or not name or name != name.strip() or "\n" in name:
