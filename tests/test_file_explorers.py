@@ -38,9 +38,9 @@ def test_an_upload_stays_in_its_folder_and_replaces_the_last():
     button = Upload("")
     assert upload(button, **{"../../a.csv": b"0123456789"})
     first = Path(button.box.value)
-    assert (first.name, first.parent.name[:7], first.read_bytes()) == (
+    assert (first.name, first.parent.name, first.read_bytes()) == (
         "a.csv",
-        "upload-",
+        "your files",
         b"0123456789",
     )
     upload(button, a=b"1", b=b"2")
@@ -73,7 +73,7 @@ def test_the_explorers_follow_the_open_recording(tmp_path):
         assert "cue B → fall: Δw = -" in pairs.readout
         assert pairs.task is None  # picking a pair runs nothing again
 
-        for name, unit, size in (("one.txt", "s", 1), ("many.csv", None, 230)):
+        for name, unit, size in (("one.txt", "s", 1), ("many.csv", "", 230)):
             source.set(path=str(tmp_path / name), time_unit=unit)
             assert downloaded(pairs, "Download CSV") is None  # it would be of the last recording
             await asyncio.gather(pairs.task, rules.task)
@@ -97,6 +97,15 @@ def test_the_explorers_follow_the_open_recording(tmp_path):
                 check(source)
 
     asyncio.run(use())
+
+
+def test_a_time_unit_is_not_carried_over_to_the_next_file():
+    explorer = widgets.spike_file()
+    explorer.set(time_unit="s")
+    upload(explorer._upload, a=b"1.5\n2.5\n")
+    assert explorer.result.times_ms.tolist() == [1500, 2500]
+    upload(explorer._upload, b=b"1.5\n")
+    assert "Give time_unit=" in explorer.error
 
 
 def test_every_protocol_and_a_table_of_results(tmp_path):

@@ -12,7 +12,7 @@ def slider(label: str, value: float, low: float, high: float, step: float = 1) -
     return kind(value=value, min=low, max=high, step=step, description=label)
 
 
-def notches(label: str, value: float, options: Sequence[float]) -> Any:
+def notches(label: str, value: float | str, options: Sequence[float | str]) -> Any:
     """A slider that stops only at these values."""
     return ipywidgets.SelectionSlider(value=value, options=options, description=label)
 

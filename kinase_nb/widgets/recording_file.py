@@ -1,7 +1,7 @@
 """The explorer that opens a recording, and the kind that follows it."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,10 @@ from kinase_nb.widgets.plots import BLUE, Axis, Mark, Panel, View
 from kinase_nb.widgets.runner import Runner
 from kinase_nb.widgets.upload import Upload
 
-_MOST_DOTS = 20_000
+_USUAL_DOTS, _MOST_DOTS = 1000, 20_000
 _READING = ("time_unit", "sample_rate", "layout", "time_column", "unit_column", "decimal")
 _UNITS = {
-    "as the file says": None,
+    "as the file says": "",
     "s": "s",
     "ms": "ms",
     "µs": "us",
@@ -24,7 +24,7 @@ _UNITS = {
     "samples": "samples",
 }
 _LAYOUTS = {
-    "as found": None,
+    "as found": "",
     "a spike in each row": "spikes",
     "a train in each row": "rows",
     "the same, after its id": "labelled rows",
@@ -38,8 +38,13 @@ def _column(typed: str) -> Any:
 
 
 def _view(spikes: Any, values: Mapping[str, Any]) -> View:
-    times, length = spikes.times_ms, 1000 * values["seconds"]
+    times = spikes.times_ms
     first, last = times[[0, -1]] if len(times) else (0, 0)
+    wanted = values["seconds"]
+    length = (
+        (last - first) * _USUAL_DOTS / max(len(times), 1) if wanted == "auto" else 1000 * wanted
+    )
+    length = min(length, last - first) + 1
     start = first + values["position"] / 100 * max(last - first - length, 0)
     begin, end = np.searchsorted(times, [start, start + length])
     shown = slice(begin, end, -(-max(end - begin, 1) // _MOST_DOTS))
@@ -62,6 +67,7 @@ class SpikeFile(Explorer):
         is_path = isinstance(spikes, str | os.PathLike)
         self._given = None if is_path or spikes is None else kn.read_spikes(spikes)
         self._key: Any = None
+        self._path = ""
         controls = {
             "path": self._upload.box,
             "time_unit": menu("Time unit", _UNITS),
@@ -69,9 +75,11 @@ class SpikeFile(Explorer):
             "layout": menu("Layout", _LAYOUTS),
             "time_column": text("Time column", "name, or place from 0"),
             "unit_column": text("Unit column", "name, or place from 0"),
-            "decimal": menu("Decimal mark", {"as found": None, "point": ".", "comma": ","}),
+            "decimal": menu("Decimal mark", {"as found": "", "point": ".", "comma": ","}),
             "position": slider("Raster from (%)", 0, 0, 100),
-            "seconds": notches("Raster length (s)", 5, [0.2, 0.5, 1, 2, 5, 10, 30, 60, 600, 3600]),
+            "seconds": notches(
+                "Raster length (s)", "auto", ["auto", 0.2, 0.5, 1, 2, 5, 10, 30, 60, 600, 3600]
+            ),
         }
         units = Axis.named("Unit", "units")
         dots = Mark("dots", "raster", "time_s", "unit", color=BLUE, width=0.25)
@@ -86,12 +94,21 @@ class SpikeFile(Explorer):
         if is_path:
             self.set(path=os.fspath(spikes))
 
+    def _moved(self, names: Collection[str]) -> None:
+        if not self._setting and "path" in names:
+            if self._path:  # the last file's time unit must not pass for the next one's
+                with self._quietly():
+                    for name in set(_READING) - set(names):
+                        self.controls[name].value = ""
+            self._path = self.controls["path"].value
+        super()._moved(names)
+
     def _compute(self, values: Mapping[str, Any]) -> None:
         path = self._upload.path(values["path"])
         how = {name: values[name] for name in _READING}
         how |= {name: _column(how[name]) for name in ("time_column", "unit_column")}
         how["sample_rate"] = float(how["sample_rate"]) if how["sample_rate"].strip() else None
-        how = {name: x for name, x in how.items() if x is not None and path}
+        how = {name: x for name, x in how.items() if x not in (None, "") and path}
         key = path, how, os.path.exists(path) and os.stat(path).st_mtime_ns
         if key == self._key:
             self._show(self.result, values)

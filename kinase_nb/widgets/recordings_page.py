@@ -76,7 +76,7 @@ class PairExplorer(Follower):
         }
         picked = Mark("dots", "picked", "receiver", "sender", "picked", GREEN, width=1, hover=False)
         found = Mark(
-            "dots", "found", "receiver", "sender", "p ≤ 0.05", "black", width=0.4, hover=False
+            "dots", "found", "receiver", "sender", "p ≤ 0.05", GREEN, width=0.4, hover=False
         )
         dw = Mark("image", "dw", "receiver", "sender", z="dw")
         z = Mark("image", "z", "receiver", "sender", z="z")

@@ -61,7 +61,8 @@ class Upload(anywidget.AnyWidget):
             self._folders[bool(self._uploaded) :] = [tempfile.TemporaryDirectory(prefix="upload-")]
             self._room = message["start"]
             return
-        folder = Path(self._folders[-1].name)
+        folder = Path(self._folders[-1].name) / "your files"
+        folder.mkdir(exist_ok=True)
         if "name" in message:
             self._room -= len(buffers[0])
             if self._room < 0:
