@@ -128,6 +128,8 @@ def test_trains_and_names(read, text, wanted):
         ("time,unit\n0.5,1\n#DIV/0!,2\n", "line 3 .* holds '#DIV/0!'"),
         ("unit,time\n1,0.5\n#2,0.6\n", "'#2' may be a unit, an error, or a row commented out"),
         ("unit,time\n1,0,5\n1,0,7\n", "has 3 cells.*decimal commas"),
+        ("unit;time\n1;999\n1;1.200\n", "decimal point or a thousands mark"),
+        ("0,5\n1\n1,5\n2\n", "line 2 of s.csv, column 2 is empty"),
         ("unit\ttime\n1\t1,200\n", "decimal comma or a thousands mark"),
         ("unit,time\na,0.5\nTotal,9\n", "is a 'Total', not data"),
         ("unit,time\na,0.5\nA,9\n", "has both '.' and '.'"),
@@ -254,6 +256,7 @@ def test_arrays_and_frames():
         assert trains(kn.read_spikes(source)) == WANTED
     for source in (WANTED, ROWS, np.array(ROWS), np.array(ROWS)[:, ::-1]):
         assert trains(kn.read_spikes(source, "ms")) == WANTED
+    assert trains(kn.read_spikes({"i": frame["unit"], "t": frame["time_ms"]}, "ms")) == WANTED
     assert trains(kn.Spikes(frame["time_ms"], frame["unit"])) == WANTED
     assert trains(kn.read_spikes([[1, 2], [3]], "s")) == {0: [1000, 2000], 1: [3000]}
     with pytest.raises(ValueError, match="may be trains, or units and times"):
@@ -288,6 +291,8 @@ def test_neo_and_pynapple():
         {k: nap.Ts(np.array(x) / 1000, time_support=span) for k, x in WANTED.items()}
     )
     assert trains(kn.read_spikes(group)) == WANTED
+    with pytest.raises(TypeError, match="to_tsgroup"):
+        kn.read_spikes(group.to_tsd())
     assert kn.plasticity(group, backend="numpy").dw.equals(
         kn.plasticity(segment, backend="numpy").dw
     )

@@ -115,4 +115,11 @@ def decimal_mark(rows: Sequence[Sequence[str]], sep: str, name: str) -> str:
             f"In {name}, {commas[0]!r} may have a decimal comma or a thousands mark. "
             'Give decimal=",", or save the numbers without thousands marks.'
         )
+    if sep == ";" and marked and not commas and all(map(_MAYBE_THOUSANDS.fullmatch, marked)):
+        for column in zip(*rows, strict=False):  # 999 above 1.234, where commas are the custom
+            if marked[0] in column and any(map(is_integer, column)):
+                raise ValueError(
+                    f"In {name}, {marked[0]!r} may have a decimal point or a thousands mark. "
+                    'Give decimal=".", or save the numbers without thousands marks.'
+                )
     return "," if 2 * len(commas) > len(marked) else "."

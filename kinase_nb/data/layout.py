@@ -62,6 +62,7 @@ def guess_layout(table: Table) -> str:
     widths = [len(_filled(row)) for row in rows]
     # A few odd lines among those of a time, or of a unit and a time, are faults and not trains.
     paired = widths.count(2) > len(rows) / 2 and any(map(_could_be_ids, columns[:2]))
+    paired |= max(widths) == 2 and all(map(_could_be_ids, columns))  # 0,5 may be a half
     if paired or widths.count(1) > 0.9 * len(rows):
         return "spikes"
     repeats = any(_could_be_ids(x) and len(set(x)) < len(x) for x in columns)

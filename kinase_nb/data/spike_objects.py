@@ -12,7 +12,7 @@ from kinase_nb.arrays import Array, to_host
 from kinase_nb.data.clock import PER_SECOND, to_ms
 from kinase_nb.data.found import Found
 from kinase_nb.data.labels import categorical
-from kinase_nb.data.spike_columns import Columns, is_time
+from kinase_nb.data.spike_columns import Columns, is_time, is_unit
 from kinase_nb.data.table import Kind
 
 
@@ -142,7 +142,9 @@ def from_object(source: Any, layout: str | None, *columns: Any) -> Found:
     """``columns`` are the time's and the unit's, as ``read_spikes`` takes them."""
     source = getattr(source, "spiketrains", source)  # a Neo segment
     dtype = getattr(source, "dtype", None)
-    is_table = isinstance(source, Mapping) and any(is_time(str(x)) for x in source if x != "t")
+    keys = list(map(str, source)) if isinstance(source, Mapping) else []
+    # A unit may well be named t, but not beside one named i.
+    is_table = any(is_time(x) and (x != "t" or any(map(is_unit, keys))) for x in keys)
     if is_table or getattr(dtype, "names", None):
         source = pd.DataFrame(source)
     if isinstance(source, pd.DataFrame):
@@ -153,6 +155,8 @@ def from_object(source: Any, layout: str | None, *columns: Any) -> Found:
         return _from_trains([x.dropna() for _, x in wide.items()], wide.columns, None)
     if isinstance(source, Mapping):
         return _from_trains(source, list(source), _end_ms(source))
+    if hasattr(source, "to_tsgroup"):
+        raise TypeError("A Tsd's values may be units or not. Give its .to_tsgroup(), or a Ts.")
     if _is_pynapple(source) or hasattr(source, "dimensionality"):
         return _from_trains([source], _neo_ids([source]), None)
     if isinstance(source, bytes) or not hasattr(source, "__len__"):
