@@ -70,7 +70,9 @@ def refuse_look_alikes(names: Sequence[Any], where: str, keyword: str) -> None:
     for name in (x for x in names if isinstance(x, str)):
         key = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
         if seen.setdefault(key, name) != name:
+            look_same = len({unicodedata.normalize("NFC", x) for x in (seen[key], name)}) == 1
+            one, other = map(ascii if look_same else repr, (seen[key], name))
             raise ValueError(
-                f"{where} has both {seen[key]!r} and {name!r}. Spell them alike if they are the "
+                f"{where} has both {one} and {other}. Spell them alike if they are the "
                 f"same; if not, name the column in {keyword}."
             )
