@@ -1,7 +1,7 @@
 """In Chromium: a key press on a slider to the painted frame, Pause, and Run All from cold."""
 
+import shutil
 import tempfile
-from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -83,6 +83,7 @@ def sliders(browser, address, folder):
         nbformat.write(content, folder / f"{name}.ipynb")
         opened[name] = notebook = lab.Notebook(browser, address, f"{name}.ipynb")
         notebook.run_all()
+        notebook.wait_for_pictures()
         notebook.page.locator(".jp-OutputArea img, .kn-pane button").first.wait_for(
             state="attached"
         )
@@ -130,21 +131,25 @@ def pause(browser, address):
 
 
 def run_all(browser, address, path):
+    """Until the kernel is free; until every explorer has its picture; and the kernel's memory."""
     notebook = lab.Notebook(browser, address, path.name)
-    seconds, _ = once(lambda: (notebook.run_all(), notebook.explorer(lab.explorer_cells(path)[-1])))
+    free = once(notebook.run_all)[0]
+    drawn = free + once(notebook.wait_for_pictures)[0]
+    peak = int(notebook.evaluate("__import__('resource').getrusage(0).ru_maxrss")) * 1024 / 1e6
     notebook.close()
-    return seconds
+    return show(free), show(drawn), f"{peak:.0f} MB"
 
 
 def main():
     with tempfile.TemporaryDirectory() as folder, lab.chromium() as browser:
-        home = Path(folder)
-        empty = {"NUMBA_CACHE_DIR": str(home / "numba"), "MPLCONFIGDIR": str(home / "matplotlib")}
+        home, caches = Path(folder), Path(folder) / "caches"
+        empty = {"NUMBA_CACHE_DIR": str(caches / "numba"), "MPLCONFIGDIR": str(caches / "mpl")}
         with lab.server(home, **empty) as address:
-            header("Run All, with empty caches", "Until the last plot is drawn")
-            timer = partial(run_all, browser, address)
-            for path in sorted(lab.NOTEBOOKS.glob("*.ipynb"), reverse=True):
-                row(path.stem, show(timer(path)))
+            header("Run All", "Cold: done", "All drawn", "Warm: done", "All drawn", "Peak memory")
+            for path in sorted(lab.NOTEBOOKS.glob("*.ipynb")):
+                shutil.rmtree(caches, ignore_errors=True)
+                cold, warm = (run_all(browser, address, path) for _ in range(2))
+                row(path.stem, *cold[:2], *warm[:2], cold[2])
             print()
             pause(browser, address)
             print()

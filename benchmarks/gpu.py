@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import kinase_nb as kn
+from benchmarks import sweep
 from benchmarks.recordings import poisson
 from benchmarks.timing import header, once, row, show
 from kinase_nb import doctor
@@ -64,6 +65,9 @@ def timings(backend):
             slow_on_a_cpu = name == "numba" and make in (_networks, _hour)
             cells[name] = "" if slow_on_a_cpu else show(once(make(name, False))[0])
         row(label, cells[backend], cells["numba"], target)
+    print()
+    header("The rate sweep (target on an H100: 20x)", "Ours", "Plain array code", "Ratio")
+    sweep.compare(backend, "regular")
 
 
 def main(backend="cupy", part=None):

@@ -24,6 +24,15 @@ SIZES = {
 }
 
 
+def anew(loop, w, samples):
+    loop(w.copy(), samples, 1e-3)
+
+
+def in_blocks(ours, theirs):
+    """A few calls of each in turn, so that both are warm and share any slow spell."""
+    return np.median([(timed(ours, 3), timed(theirs, 1)) for _ in range(5)], axis=0)
+
+
 def against_loops():
     header("Rule", "Units × inputs, steps: ours (ratio to a NumPy loop)")
     rng = np.random.default_rng(0)
@@ -34,8 +43,7 @@ def against_loops():
             w, samples = rng.random((units, inputs)) / inputs, x[np.arange(steps) % len(x)]
             rule = plain.estimators(kn.rules, units)[loop]
             rule.set_params(learning_rate=1e-3, n_steps=steps, random_state=0, progress=False)
-            ours = timed(partial(rule.fit, x), 9)
-            theirs = timed(lambda: loop(w.copy(), samples, 1e-3), 3)  # noqa: B023
+            ours, theirs = in_blocks(partial(rule.fit, x), partial(anew, loop, w, samples))
             cells.append(f"{units:,} × {inputs:,}, {steps:,}: {show(ours)} ({theirs / ours:.1f}x)")
         row(loop.__name__, "; ".join(cells))
     for rule in ("backprop", "chl"):

@@ -12,12 +12,12 @@ from kinase_nb.experiments.regression import fit
 RATES = np.arange(10, 121, 10)
 
 
-def plain_sweep(xp, generator, chunk, copies, trials=100):
+def plain_sweep(xp, generator, chunk, copies, trials=100, rates=RATES):
     """r² of CaP and CaD. In place, in float32, with a column for each combination of rates.
 
     ``copies`` shares a combination's trials among that many columns, to fill a GPU.
     """
-    grid = np.stack(np.meshgrid(*[RATES] * 4, indexing="ij")).reshape(2, 2, -1).repeat(copies, 2)
+    grid = np.stack(np.meshgrid(*[rates] * 4, indexing="ij")).reshape(2, 2, -1).repeat(copies, 2)
     limits = xp.asarray(grid / 1000 if generator == "poisson" else -1000 / grid, np.float32)
     rng, gram = xp.random.default_rng(0), xp.zeros((23, 23))
     for first in range(0, limits.shape[2], chunk):

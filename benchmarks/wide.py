@@ -1,106 +1,18 @@
-"""Every engine function at three sizes: on each back end, busy and silent, cold and warm."""
+"""Every public function at three sizes: on each back end, busy and silent, cold and warm."""
 
+import os
 import tracemalloc
 from functools import partial
 
 import numpy as np
 
 import kinase_nb as kn
+from benchmarks.cases import CASES, counts
 from benchmarks.recordings import poisson
 from benchmarks.timing import header, in_new_process, in_turns, once, row, show, timed
 
 SIZES = {"small": 0.03, "usual": 1, "ten times": 10}
 NUMPY_SECONDS = 3  # the reference back end is left out where it would take longer
-
-
-def counts(steps, neurons, hz):
-    return (
-        np.random.default_rng(0).poisson(hz / 1000, (max(10, round(steps)), neurons)).astype(float)
-    )
-
-
-def scan(function, arrays=1):
-    return lambda k, hz: partial(function, *[counts(3100 * k, 171, hz)] * arrays, progress=False)
-
-
-def pairs(function):
-    def make(k, hz):
-        pre, post = counts(430, round(613 * k), hz), counts(430, 389, hz)
-        return partial(function, pre, post, progress=False)
-
-    return make
-
-
-def recording(rule, **how):
-    def make(k, hz):
-        # A silent recording keeps its length, and has a spike in each unit's minute.
-        return partial(
-            kn.plasticity, poisson(83, 170 * k, hz or 1 / 60), rule, progress=False, **how
-        )
-
-    return make
-
-
-def table(k, hz):
-    return (
-        counts(730 * k, 47, 20 * hz)
-        + np.eye(47)[0] * np.arange(max(10, round(730 * k)))[:, None] % 2
-    )
-
-
-def estimator(kind, **how):
-    def make(k, hz):
-        x, steps = table(k, hz), round(9000 * k)
-        return lambda backend: kind(**how, n_steps=steps, backend=backend, progress=False).fit(x)
-
-    return make
-
-
-def network(work):
-    def make(k, hz):
-        task = kn.tasks.ra25()[np.arange(max(1, round(110 * k))) % 25]
-        task = kn.Patterns(task.inputs["Input"] * bool(hz), task.targets["Output"] * bool(hz))
-        return lambda backend: work(kn.Network.ra25(backend=backend), task)
-
-    return make
-
-
-def rate_network(k, hz):
-    x = np.minimum(table(k, hz), 1)
-    return lambda backend: kn.RateNetwork((47, 29, 5), backend=backend).train(
-        x, x[:, :5], 2, progress=False
-    )
-
-
-# Each takes a factor on the size and a rate, and gives a function of the back end.
-CASES = {
-    "fast_slow": scan(kn.fast_slow),
-    "cascade": scan(kn.cascade),
-    "casyn": scan(kn.casyn),
-    "calcium": scan(kn.calcium, 2),
-    "synapse": scan(kn.synapse, 2),
-    "temporal_derivative": lambda k, hz: partial(
-        kn.temporal_derivative, np.full(round(2300 * k), hz), hz
-    ),
-    "spike_trains": lambda k, hz: partial(
-        kn.spike_trains, np.full(171, hz), round(3100 * k), progress=False
-    ),
-    "credit": pairs(kn.credit),
-    "binned_credit": pairs(kn.binned_credit),
-    "weight_change": pairs(kn.weight_change),
-    "stdp": pairs(kn.stdp),
-    "rate_sweep": lambda k, hz: partial(
-        kn.rate_sweep, [0, hz + 1, 3 * hz + 2], round(1700 * k), progress=False
-    ),
-    "plasticity": recording("kinase"),
-    "plasticity, BCM": recording("bcm"),
-    "plasticity, 50 surrogates": recording("kinase", surrogates=50, jitter_ms=400),
-    "Network.train": network(lambda net, task: net.train(task, 1, progress=False)),
-    "Network.predict": network(lambda net, task: net.predict(task, progress=False)),
-    "Sanger": estimator(kn.rules.Sanger, n_components=7),
-    "SOM": estimator(kn.rules.SOM, shape=(9, 13)),
-    "RateNetwork.train": rate_network,
-}
 
 
 def side_by_side(calls):
@@ -118,33 +30,50 @@ def peak_megabytes(call):
     return peak / 1e6
 
 
+def beside_peer(work, times):
+    if work.same:
+        np.testing.assert_allclose(work.same(work.ours()), work.peer(), 1e-7, 1e-10)
+    seconds = times.pop("peer", work.peer)
+    return f"{show(seconds)}, {seconds / times['auto']:.1f}x" if seconds else ""
+
+
+def measure(label, make):
+    names, on_numpy, last = kn.backends.available(), 0, 1
+    for size, k in SIZES.items():
+        work, quiet = make(k, 17), make(k, 0)
+        how = {"backend": "auto"} if work.backends else {}
+        calls = {name: partial(work.ours, backend=name) for name in names[1:] if work.backends}
+        calls |= {"auto": partial(work.ours, **how), "silent": partial(quiet.ours, **how)}
+        times = side_by_side(calls)
+        # Apart from the others, whose threads a BLAS that has just run would get in the way of.
+        if callable(work.peer):
+            times |= side_by_side({"peer": work.peer})
+        if work.backends and on_numpy * k / last < NUMPY_SECONDS:
+            times |= side_by_side({"numpy": partial(work.ours, backend="numpy")})
+        on_numpy, last = times.get("numpy", np.inf), k
+        peer, auto, silent = beside_peer(work, times), times.pop("auto"), times.pop("silent")
+        setup = f"from benchmarks.cases import CASES; work = CASES[{label!r}]({k}, 17)"
+        cold = show(in_new_process(f"work.ours(**{how})", setup=setup)[0]) if k == 1 else ""
+        row(
+            *([label, work.peer_name * bool(peer)] if size == "small" else ["", ""]),
+            size,
+            show(auto),
+            peer,
+            *(show(times[name]) if name in times else "" for name in names),
+            f"{auto / min(times.values()):.1f}" if times else "",
+            show(silent),
+            f"{peak_megabytes(calls['auto']):.1f} MB",
+            cold,
+        )
+
+
 def functions():
-    names = kn.backends.available()
-    header("Function", "Size", "auto", *names, "auto / best", "Silent", "Peak memory", "Cold")
-    for label, make in CASES.items():
-        on_numpy, last = 0, 1
-        for size, k in SIZES.items():
-            busy = make(k, 17)
-            calls = {name: partial(busy, backend=name) for name in (*names[1:], "auto")}
-            times = side_by_side(calls | {"silent": partial(make(k, 0), backend="auto")})
-            if on_numpy * k / last < NUMPY_SECONDS:
-                times |= side_by_side({"numpy": partial(busy, backend="numpy")})
-            on_numpy, last = times.get("numpy", np.inf), k
-            auto, silent = times.pop("auto"), times.pop("silent")
-            setup = f"from benchmarks.wide import CASES; call = CASES[{label!r}]({k}, 17)"
-            cold = show(in_new_process("call(backend='auto')", setup=setup)[0]) if k == 1 else ""
-            each = (show(times[name]) if name in times else "" for name in names)
-            memory = f"{peak_megabytes(partial(busy, backend='auto')):.1f} MB"
-            row(
-                label,
-                size,
-                show(auto),
-                *each,
-                f"{auto / min(times.values()):.1f}",
-                show(silent),
-                memory,
-                cold,
-            )
+    """``KINASE_NB_CASES`` can name a few of them, separated by semicolons."""
+    backends = kn.backends.available()
+    middle = "auto", "Peer, ratio", *backends, "auto / best"
+    header("Function", "Peer", "Size", *middle, "Silent", "Peak memory", "Cold")
+    for label in filter(None, os.environ.get("KINASE_NB_CASES", ";".join(CASES)).split(";")):
+        measure(label, CASES[label])
 
 
 def floors():

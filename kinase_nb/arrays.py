@@ -10,8 +10,8 @@ Array: TypeAlias = Any  # a NumPy or a CuPy array
 
 def on_gpu(*values: object) -> bool:
     """Is any of these a CuPy array?"""
-    kind = getattr(sys.modules.get("cupy"), "ndarray", ())
-    return any(isinstance(x, kind) for x in values)
+    kind: Any = getattr(sys.modules.get("cupy"), "ndarray", None)
+    return kind is not None and any(isinstance(x, kind) for x in values)
 
 
 def module_of(*values: object) -> Any:

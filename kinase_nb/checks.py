@@ -14,6 +14,7 @@ from kinase_nb.arrays import Array, module_of, on_gpu
 
 T = TypeVar("T")
 
+_REAL, _WHOLE = (float, int, Real), (int, Integral)  # the built-in types are far quicker to test
 LARGEST = 1e9  # products of a few such values still fit in float32
 MAX_RATE_HZ = 1000.0  # a spike in every 1 ms step
 
@@ -28,7 +29,7 @@ def _refuse(name: str, value: float, low: float, high: float) -> ValueError:
 
 def number(name: str, value: Any, low: float = -LARGEST, high: float = LARGEST) -> float:
     """One real number within the limits."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, _REAL):
         raise TypeError(f"{name} must be one number, got {reprlib.repr(value)}")
     if not low <= float(value) <= high:
         raise _refuse(name, float(value), low, high)
@@ -42,7 +43,7 @@ def tau(name: str, value: Any) -> float:
 
 def whole(name: str, value: Any, low: int = 1, high: int = 2**31 - 1) -> int:
     """One integer within the limits."""
-    if isinstance(value, bool) or not isinstance(value, Integral):
+    if isinstance(value, bool) or not isinstance(value, _WHOLE):
         raise TypeError(f"{name} must be a whole number, got {reprlib.repr(value)}")
     if not low <= int(value) <= high:
         limit = f"at least {low}" if int(value) < low else f"at most {high}"
@@ -52,7 +53,7 @@ def whole(name: str, value: Any, low: int = 1, high: int = 2**31 - 1) -> int:
 
 def choice(name: str, value: T, options: Collection[Any]) -> T:
     """One of the options."""
-    if not isinstance(value, str | Integral) or value not in options:
+    if not isinstance(value, (str, _WHOLE)) or value not in options:
         listed = ", ".join(map(repr, options))
         raise ValueError(f"{name} must be one of {listed}, got {reprlib.repr(value)}")
     return value
@@ -84,7 +85,7 @@ def instance(name: str, value: Any, kind: type[T]) -> T:
 
 def array(name: str, value: Any) -> Array:
     """An array of real numbers, not copied and not yet read."""
-    if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+    if isinstance(value, np.ndarray) and hasattr(value, "mask") and np.any(value.mask):
         raise TypeError(f"{name} must have no masked values; replace them with .filled()")
     try:
         values = value if on_gpu(value) else np.asarray(value)
@@ -106,8 +107,17 @@ def series(name: str, value: Any) -> Array:
     return values
 
 
+def _surely_up_to(values: Array, high: float) -> bool:
+    """From 0 up, in one pass: as unsigned integers, negative numbers and NaN are the largest."""
+    if type(values) is not np.ndarray or values.dtype != np.float64:
+        return False
+    return bool(values.view(np.uint64).max(initial=0) <= np.float64(high).view(np.uint64))
+
+
 def within(name: str, values: Array, low: float = -LARGEST, high: float = LARGEST) -> Array:
     """An array with every element within the limits; so no NaN."""
+    if low == 0 and _surely_up_to(values, high):
+        return values
     if values.size and not (low <= float(values.min()) and float(values.max()) <= high):
         exact = values.astype(np.float64)
         first = int(((exact >= low) & (exact <= high)).argmin())

@@ -57,6 +57,8 @@ def jobs() -> dict[str, Callable[..., Array]]:
         "temporal_derivative": lambda **how: kn.temporal_derivative(50, rates, **how).dwt,
         "synapse": lambda **how: kn.synapse(spikes[::-1], spikes, 0.1, voltage, **how).dw,
         "credit": lambda **how: kn.credit(spikes[::-1, 2:], spikes, **how).cad,
+        "binned_credit": lambda **how: kn.binned_credit(spikes[::-1, 2:], spikes, **how).cad,
+        "stdp": lambda **how: kn.stdp(spikes[::-1, 2:], spikes, **how),
         "rate_sweep": lambda **how: kn.rate_sweep([10, 50, 90], 3, progress=False, **how).sample,
         "plasticity": plasticity,
         "Network": network,

@@ -5,11 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 # True: a text bar, once the work has taken a second. False: nothing. A function: it is called
 # with the share that is done after each piece, and may raise an exception to stop the work.
 Progress: TypeAlias = bool | Callable[[float], None]
+# A function that is called now and then with the result so far.
+Watch: TypeAlias = Callable[[Any], None] | None
 
 
 @contextmanager

@@ -127,6 +127,17 @@ class Notebook:
         self.command("notebook:run-all-cells")
         self.wait_until_idle()
 
+    def wait_for_pictures(self):
+        """Explorers are filled in after Run All. Then each output has a picture to save."""
+        self.page.wait_for_function(
+            """() => [...jupyterapp.shell.currentWidget.model.cells].every((cell) =>
+                (cell.outputs?.toJSON() ?? []).every(({ data }) =>
+                    !data?.["application/vnd.jupyter.widget-view+json"] || data["image/png"]
+                    || !data["text/plain"].startsWith("VBox")))""",
+            polling=100,
+            timeout=3 * TIMEOUT_MS,
+        )
+
     def explorer(self, cell):
         """The explorer in the cell of this number, scrolled into view and drawn."""
         self.page.evaluate(

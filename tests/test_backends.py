@@ -91,6 +91,10 @@ def test_auto_starts_the_compiler_only_when_it_pays(pick):
     assert pick(10**7, 1) == "numba"
 
 
+def test_a_small_job_starts_it_in_the_end(pick):
+    assert [pick(200, 100) for _ in range(10_000)][-1] == "numba"
+
+
 def test_sliders_never_start_it(pick):
     with kn.backends.without_waiting():
         assert pick(10**7, 1) == "numpy"

@@ -21,6 +21,7 @@ CALLS = {
         x[5], 80, minus_ms=9, plus_ms=9, **how
     ),
     "calcium": lambda x, **how: kn.calcium(x, **how),
+    "calcium, one neuron": lambda x, **how: kn.calcium(x[:, 0], x[:, 1], -50 - x[:, 2], **how),
     "casyn": lambda x, **how: kn.casyn(x, **how),
     "credit": lambda x, **how: kn.credit(x[:, :3], x, **how),
     "credit, mixed": lambda x, **how: kn.credit(np.ones(40), x, **how),

@@ -83,7 +83,7 @@ def test_earlier_runs_stay_in_their_colours_and_seeds_make_a_band():
     [
         lambda x: press(x, "Pause"),
         lambda x: press(x, "+1 ms"),
-        lambda _: widgets.network_lab(),
+        lambda x: x.pane._receive(None, {"views": 0}, []),  # its cell is cleared
         lambda x: x.set(swt=False),
     ],
 )

@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import re
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,15 @@ def test_the_reference_names_everything_public():
     names = [*kn.__all__, *kn.experiments.__all__, *kn.equations.__all__, *widgets.__all__]
     names += [*kn.rules.__all__, *kn.protocols.__all__]
     assert [name for name in names if name not in text] == []
+
+
+def test_the_benchmarks_time_every_public_function():
+    from benchmarks.cases import CASES
+
+    timed = {part for label in CASES for part in re.split("[.,]", label)}
+    constants = {"axon_bin_weights", "Layer", "Path", "Patterns"}
+    names = [x for x in kn.__all__ if callable(getattr(kn, x))] + kn.rules.__all__
+    assert {x for x in names if not x.endswith(("Params", "Error"))} - constants - timed == set()
 
 
 def test_the_network_page_names_every_setting():

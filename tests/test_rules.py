@@ -262,6 +262,19 @@ def test_rate_scores():
     assert_allclose(history.accuracy, np.mean(answer.argmax(axis=1) == y.argmax(axis=1)))
 
 
+def test_a_rule_may_call_a_helper_with_defaults_and_keywords():
+    def decay(y, w, strength=2.0, power=2):
+        return strength * y**power * w
+
+    def mine(x, y, w):
+        return x * y - decay(y, w=w) / 4 - decay(y, w, power=2) / 4
+
+    how = {"learning_rate": 0.01, "n_steps": 200, "random_state": 0}
+    wanted = rules.Oja(**how).fit(X).components_
+    rule = rules.Custom(mine, **how, backend="numba")
+    assert_allclose(rule.fit(X).components_, wanted, rtol=1e-3)
+
+
 def test_stdp_sums_over_all_pairs(backend):
     pre, post = np.random.default_rng(0).poisson(0.05, (2, 300, 4))
     params = kn.STDPParams(a_minus=0.002, tau_minus=33)

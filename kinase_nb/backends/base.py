@@ -24,7 +24,7 @@ def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     """It starts on a cache line, since a vector that straddles two costs double to load."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.empty(size + _CACHE_LINE, np.uint8)
-    first = -memory.ctypes.data % _CACHE_LINE
+    first = -memory.__array_interface__["data"][0] % _CACHE_LINE
     return memory[first : first + size].view(dtype).reshape(shape)
 
 
@@ -46,8 +46,9 @@ class Backend(ABC):
 
     def asarray(self, x: Any, dtype: DTypeLike | None = None) -> Array:
         """``x`` as a contiguous array of this back end, copied only if it has to be."""
-        # Writeable, since Numba would compile the kernel again for a read-only array.
-        return np.require(to_host(x), dtype, ["C", "A", "W", "E"])
+        array = np.asarray(to_host(x), dtype, "C")
+        # Aligned and writeable too, since Numba would compile the kernel again for any other.
+        return array if array.flags.carray else array.copy()
 
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
         """An array for a kernel to fill."""

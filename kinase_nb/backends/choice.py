@@ -30,6 +30,7 @@ _INSTALL = {
 }
 _START_SECONDS = {"numba": 0.5, "cupy": 4.0}  # to import it, and to compile or load a kernel
 _NEURONS_FOR_GPU = 8000  # an estimate of where a GPU overtakes a few CPU cores
+_CORES = os.cpu_count() or 1
 _SLIDER_SECONDS = 0.05  # for which a hand does not notice a wait
 _REPEAT_WEIGHT = 4  # work that has come back will probably come back again
 
@@ -68,7 +69,7 @@ class Job:
             step = 4e-8 * self.lanes if self.lanes <= FEW_LANES else 4e-7 + 3e-10 * self.lanes
             return chain * step + 2e-11 * self.product_operations
         if backend == "numba":
-            cores = min(os.cpu_count() or 1, 1 + self.lanes / 32)
+            cores = min(_CORES, 1 + self.lanes / 32)
             arithmetic = chain * 1e-11 * max(self.lanes, 32) + 8e-12 * self.product_operations
             return 1e-5 + arithmetic / cores + 1e-10 * self.nbytes
         arithmetic = chain * max(3e-9, 2e-13 * self.lanes) + 2e-13 * self.product_operations
@@ -127,7 +128,8 @@ def _installed(name: str) -> bool:
 def _fastest(job: Job) -> str:
     """The fastest back end that has this kernel ready, or that is worth starting for it.
 
-    A large job starts one at once, a middling job when it is repeated, and a small job never.
+    A large job starts one at once, and a middling job when it is repeated. A small job does only
+    when it has come so often that the start would have paid for itself several times over.
     """
     if job.on_gpu:
         return "cupy"
@@ -137,9 +139,12 @@ def _fastest(job: Job) -> str:
         if gain <= 0:
             continue
         if key not in _started:
-            if job.fits_a_slider() or not _may_wait.get():
+            if not _may_wait.get():
                 continue
-            _seconds_at_stake[key] = _REPEAT_WEIGHT * _seconds_at_stake[key] + gain
+            if job.fits_a_slider():
+                _seconds_at_stake[key] += gain / _REPEAT_WEIGHT
+            else:
+                _seconds_at_stake[key] = _REPEAT_WEIGHT * _seconds_at_stake[key] + gain
             if _seconds_at_stake[key] < _START_SECONDS[name]:
                 continue
         found = _attempt(name)
@@ -148,11 +153,15 @@ def _fastest(job: Job) -> str:
     return best
 
 
+def checked_name(backend: Any, argument: str = "backend") -> BackendName:
+    return checks.choice(argument, backend, ("auto", *NAMES))
+
+
 def _asked_for(backend: str) -> str:
-    if checks.choice("backend", backend, ("auto", *NAMES)) != "auto":
+    if checked_name(backend) != "auto":
         return backend
     preferred = _preferred.get() or os.environ.get("KINASE_NB_BACKEND") or "auto"
-    return checks.choice("KINASE_NB_BACKEND", preferred, ("auto", *NAMES))
+    return checked_name(preferred, "KINASE_NB_BACKEND")
 
 
 def choose_for_teams(

@@ -19,7 +19,7 @@ from numba.extending import intrinsic
 from numpy.typing import DTypeLike
 
 from kinase_nb.arrays import Array
-from kinase_nb.backends import simd, simd_numpy, simd_teams
+from kinase_nb.backends import simd, simd_inline, simd_numpy, simd_teams
 from kinase_nb.backends.base import FEW_LANES, Backend, Kernel, aligned_empty
 from kinase_nb.backends.simd import block
 from kinase_nb.backends.simd_teams import as_tiles
@@ -35,7 +35,7 @@ _TILES_PER_WORKER = 24  # with fewer, a team's threads lose more in meeting than
 # A trace that decays in silence reaches denormal numbers, which many x86 CPUs are slow on.
 _FLUSH_DENORMALS = 0x1F80 | 0x8040  # the x86 control register's default, with FTZ and DAZ set
 
-_translate = Translator(simd_numpy.inline, {np: simd_numpy, meet: simd_teams.meet})
+_translate = Translator(simd_inline.inline, {np: simd_numpy, meet: simd_teams.meet})
 
 # Rebound in each copy of _run_lanes and _run_teams.
 inner_kernel: Any = None
@@ -96,16 +96,22 @@ def _compiled(outer: Any, kernel: Kernel, width: int) -> Any:
     driver = rebind(outer, {"inner_kernel": _translate(kernel), "width": width})
     # Numba's disk cache watches only the outermost function's file. It is filed under this name,
     # so a name that depends on all the code inside keeps an edited equation from being ignored.
-    sources = b"".join(Path(str(m.__file__)).read_bytes() for m in (simd, simd_numpy, simd_teams))
+    modules = simd, simd_inline, simd_numpy, simd_teams
+    sources = b"".join(Path(str(module.__file__)).read_bytes() for module in modules)
     version = hashlib.sha256(sources + fingerprint(kernel).encode()).hexdigest()[:16]
     driver.__qualname__ = f"{kernel.__name__}_{width}_{version}"
-    return numba.njit(driver, nogil=True, cache=True, **simd_numpy.OPTIONS)
+    return numba.njit(driver, nogil=True, cache=True, **simd_inline.OPTIONS)
 
 
 @cache
 def _pool(_process: int) -> ThreadPoolExecutor:
     """One pool for each process, since threads do not survive a fork."""
     return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, "kinase_nb")
+
+
+def _threads(useful: int) -> int:
+    """Asking Numba takes as long as a small job, so it is not asked for one."""
+    return min(useful, numba.get_num_threads()) if useful > 1 else 1
 
 
 def _side_by_side(
@@ -142,7 +148,7 @@ class NumbaBackend(Backend):
         width = 1 if lanes <= FEW_LANES else _WIDTH
         run_lanes = _compiled(_run_lanes, kernel, width)
         size = sum(getattr(x, "nbytes", 0) for x in args)
-        threads = min(numba.get_num_threads(), 1 + size // _THREAD_BYTES)
+        threads = _threads(1 + size // _THREAD_BYTES)
         share = _WIDTH * max(1, -(-lanes // (_WIDTH * threads)))
         firsts = range(0, max(lanes, 1), share)
         _side_by_side(run_lanes, [(first, min(first + share, lanes), args) for first in firsts])
@@ -152,10 +158,10 @@ class NumbaBackend(Backend):
     ) -> None:
         run_teams = _compiled(_run_teams, kernel, tiled[0].shape[-1])
         args = np.zeros((teams, 16), np.int64), tuple(tiled), tuple(plain)  # a cache line or two
-        if not run_teams.signatures:
+        if not run_teams.overloads:
             with event.install_listener("numba:compile", _Notice(kernel)):
                 run_teams(0, 0, 0, 1, *args)
-        threads = numba.get_num_threads()
+        threads = _threads(teams * max(1, jobs // _TILES_PER_WORKER))
         workers = max(1, min(threads // teams, jobs // _TILES_PER_WORKER))
         groups = min(teams, threads)
         parts = [

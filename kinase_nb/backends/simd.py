@@ -11,19 +11,19 @@ As in NumPy 2, a scalar takes the type of the vector beside it, unless that woul
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import (
     intrinsic,
     lower_builtin,
     models,
     overload,
     register_model,
-    type_callable,
 )
 from numba.np.numpy_support import as_dtype
 
@@ -31,6 +31,12 @@ from numba.np.numpy_support import as_dtype
 _overload = partial(overload, strict=False, jit_options={"forceinline": True})
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
+
+
+class TriedFirst(AbstractTemplate):
+    """A typing rule that Numba tries before its own many generic ones, which saves compile time."""
+
+    metadata: ClassVar = {"target": "cpu"}
 
 
 class Vector(types.Type):
@@ -147,15 +153,13 @@ def _emitter(op: Any, vector: Any) -> Callable[[Any, Any, Any], Any] | None:
 
 
 def _register(op: Any) -> None:
-    @type_callable(op)
-    def result_type(_: Any) -> Any:
-        def typer(a: Any, b: Any) -> Any:
-            vector = common_type(a, b)
+    @infer_global(op)
+    class ResultType(TriedFirst):
+        def generic(self, args: Any, _keywords: Any) -> Any:
+            vector = common_type(*args)
             if _emitter(op, vector) is None:
                 return None
-            return Vector(types.boolean, vector.width) if op in _COMPARISONS else vector
-
-        return typer
+            return (Vector(types.boolean, vector.width) if op in _COMPARISONS else vector)(*args)
 
     @lower_builtin(op, Vector, Vector)
     @lower_builtin(op, Vector, types.Number)

@@ -8,14 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
 from kinase_nb.backends.simd import Vector, call_llvm, common_type, convert
-
-# Kernels allocate nothing. Without Numba's runtime, a view of an array costs no reference count.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-inline = njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)
+from kinase_nb.backends.simd_inline import inline
 
 
 def _cast_to(item: Any) -> Any:

@@ -7,11 +7,11 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.core.typing.templates import infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from kinase_nb.backends.simd import Vector, convert
-from kinase_nb.backends.simd_numpy import inline
+from kinase_nb.backends.simd import TriedFirst, Vector, convert
+from kinase_nb.backends.simd_inline import inline
 
 _I64 = ir.IntType(64)
 _SPINS = 2000  # about a microsecond; after that the awaited thread may need this very core
@@ -60,7 +60,7 @@ def as_tiles(_: Any, arrays: Any, width: Any) -> Any:
 
 @infer_global(operator.getitem)
 @infer_global(operator.setitem)
-class _Indexing(AbstractTemplate):
+class _Indexing(TriedFirst):
     def generic(self, args: Any, _keywords: Any) -> Any:
         if not isinstance(args[0], Tiles):
             return None

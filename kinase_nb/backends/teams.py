@@ -9,7 +9,7 @@ of one neuron; ``np.sum`` and ``np.max`` run over the tile.
 
 from typing import Any
 
-from kinase_nb.arrays import Array
+from kinase_nb.arrays import Array, module_of
 
 
 class Tiles:
@@ -26,6 +26,17 @@ class Tiles:
 
     def __setitem__(self, index: Any, value: Any) -> None:
         self._array[index] = value
+
+
+def in_tiles(values: Array, width: int, spare: float = 0) -> Array:
+    """(…, neuron) as (…, tile, lane), with ``spare`` in the lanes left over. It may be a view."""
+    *leading, neurons = values.shape
+    tiles = -(-neurons // width)
+    if neurons % width:
+        padded = module_of(values).empty((*leading, tiles * width), values.dtype)
+        padded[..., :neurons], padded[..., neurons:] = values, spare
+        values = padded
+    return values.reshape(*leading, tiles, width)
 
 
 def meet(meeting: Any, workers: int) -> None:

@@ -9,7 +9,7 @@ from kinase_nb.arrays import Array
 from kinase_nb.backends import BackendName
 from kinase_nb.experiments.setups import SETUPS
 from kinase_nb.network.population import Population
-from kinase_nb.progress import Progress
+from kinase_nb.progress import Progress, Watch, meter, part
 from kinase_nb.results import Result
 
 # Each question's set-up, and the changes that make its conditions.
@@ -86,18 +86,31 @@ def compare(
     first_seed: int = 0,
     backend: BackendName = "auto",
     progress: Progress = True,
+    watch: Watch = None,
 ) -> Comparison:
     """Train every condition of one of ``QUESTIONS``, from the same seeds."""
     name, conditions = QUESTIONS[checks.choice("question", question, QUESTIONS)]
-    setup, shape = SETUPS[name], (len(conditions), checks.whole("seeds", seeds))
+    setup, seeds = SETUPS[name], checks.whole("seeds", seeds)
     nets = [
         setup.network(seed=first_seed + seed, **changes)
         for changes in conditions.values()
         for seed in range(seeds)
     ]
-    population = Population(nets, backend=backend)
-    history = population.train(setup.task, setup.epochs, **setup.order, progress=progress)
-    accuracy = history.accuracy.to_numpy().reshape(*shape, -1)
+    population, stride = Population(nets, backend=backend), 1 if watch else setup.epochs
+    with meter(progress, "Training") as report:
+        for done in range(0, setup.epochs, stride):
+            share = part(report, done, done + stride, setup.epochs)
+            population.step(setup.task, epochs=stride, **setup.order, progress=share)
+            so_far = _measured(population, list(conditions), setup.trials_per_epoch)
+            if watch:
+                watch(so_far)
+    return so_far
+
+
+def _measured(nets: Population, conditions: list[str], trials_per_epoch: int) -> Comparison:
+    shape = len(conditions), len(nets) // len(conditions)
+    accuracy = nets.history.accuracy.to_numpy().reshape(*shape, -1)
+    epochs = accuracy.shape[-1]
     hidden = [x.name for x in nets[0].layers.values() if x.kind == "hidden"]
     activity, target = (
         np.reshape(
@@ -107,10 +120,10 @@ def compare(
     )
     relative = activity / np.maximum(activity.mean(axis=-1, keepdims=True), 1e-9)
     return Comparison(
-        list(conditions),
-        setup.trials_per_epoch * np.arange(1, setup.epochs + 1),
+        conditions,
+        trials_per_epoch * np.arange(1, epochs + 1),
         accuracy,
-        accuracy[..., -setup.epochs // 5 :].mean(axis=-1),
+        accuracy[..., -epochs // 5 :].mean(axis=-1),
         accuracy.mean(axis=-1),
         relative.max(axis=-1).mean(axis=-1),
         (relative < 0.1).mean(axis=(-1, -2)),

@@ -12,16 +12,17 @@ from kinase_nb.network.network import Network
 from kinase_nb.network.population import Population
 from kinase_nb.network.scores import ranked_right
 from kinase_nb.online.rate_network import RateNetwork
-from kinase_nb.progress import Progress, meter
+from kinase_nb.progress import Progress, Watch, meter
 from kinase_nb.results import Result
 
-# Each learner's layers after the input, its rule, and its settings.
+# Each learner's layers after the input, its rule, and its settings. Six rounds of settling give
+# the learning curves of twenty.
 LEARNERS: dict[str, tuple[tuple[int, ...], Any, dict[str, Any]]] = {
     "Hebbian": ((2,), "delta", {"learning_rate": 0.1, "hebbian": 1, "weights": (0.25, 0.75)}),
     "delta rule": ((2,), "delta", {"weights": (0.25, 0.75)}),
     "backpropagation": ((4, 2), "backprop", {}),
-    "GeneRec": ((4, 2), "generec", {}),
-    "CHL": ((4, 2), "chl", {}),
+    "GeneRec": ((4, 2), "generec", {"rounds": 6}),
+    "CHL": ((4, 2), "chl", {"rounds": 6}),
 }
 SHARES = {"rate": (0, 0.02, 0.1, 0.3, 1), "spiking": (0, 0.01, 0.03, 0.1, 0.3)}
 
@@ -98,6 +99,7 @@ def hebbian_share(
     first_seed: int = 0,
     backend: BackendName = "auto",
     progress: Progress = True,
+    watch: Watch = None,
 ) -> HebbianShare:
     """Name both lines in a pair, after training on 38 of the 45 pairs. Each seed has its own 38.
 
@@ -113,8 +115,9 @@ def hebbian_share(
             order = np.random.default_rng(first_seed + done).permutation(45)
             answers = answer(task, order[7:], first_seed + done, backend)
             wrong.append(~ranked_right(answers, task.targets["Output"])[:, order])
+            new, trained = np.split(np.stack(wrong, axis=1), [7], axis=2)
+            so_far = HebbianShare(np.array(SHARES[network]), trained.mean(axis=2), new.mean(axis=2))
+            if watch:
+                watch(so_far)
             report((done + 1) / seeds)
-    by_pair = np.stack(wrong, axis=1)
-    return HebbianShare(
-        np.array(SHARES[network]), by_pair[..., 7:].mean(axis=2), by_pair[..., :7].mean(axis=2)
-    )
+    return so_far

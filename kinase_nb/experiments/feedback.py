@@ -11,12 +11,13 @@ from kinase_nb.experiments.setups import SETUPS, Setup
 from kinase_nb.network.network import Network
 from kinase_nb.network.population import Population
 from kinase_nb.patterns import Patterns
-from kinase_nb.progress import Progress, meter, part
+from kinase_nb.progress import Progress, Watch, meter, part
 from kinase_nb.results import Result
 
 CONDITIONS = ("with feedback", "no feedback", "fixed random feedback")
 CHECKPOINTS = (0, 250, 500, 1000, 1500, 2000)  # trials
 _BACK = "OutputToHidden"
+_Test = tuple[float, float, Array, Array]  # r, the share correct, δ and CaP − CaD
 
 
 class FeedbackDemo(Result):
@@ -38,7 +39,7 @@ def _scrambled(net: Network) -> Network:
     return twin
 
 
-def _measure(net: Network, task: Patterns) -> tuple[float, float, Array, Array]:
+def _measure(net: Network, task: Patterns) -> _Test:
     wanted = "Hidden.CaDiff", "Hidden.Learns", "Output.ActM", "Output.ActP"
     kinase, learns, minus, plus = net.test(task, wanted, progress=False).values()
     delta, learns = (plus - minus) @ net["HiddenToOutput.Wt"].T, learns > 0
@@ -66,6 +67,7 @@ def feedback_demo(
     first_seed: int = 0,
     backend: BackendName = "auto",
     progress: Progress = True,
+    watch: Watch = None,
 ) -> FeedbackDemo:
     """δ is the output's error, ActP − ActM, sent back through the forward weights.
 
@@ -81,11 +83,19 @@ def feedback_demo(
             share = part(report, done, goal, CHECKPOINTS[-1])
             population.step(setup.task, trials=goal - done, **setup.order, progress=share)
             tests.append([_measure(net, unseen) for net in nets])
-            done = goal
+            so_far, done = _demo(tests, seeds, sample_at), goal
+            if watch:
+                watch(so_far)
+    return so_far
+
+
+def _demo(tests: list[list[_Test]], seeds: int, sample_at: int) -> FeedbackDemo:
     r, correct = (
         np.reshape([[net[i] for net in test] for test in tests], (-1, 3, seeds)).transpose(1, 2, 0)
         for i in (0, 1)
     )
-    sample = tests[CHECKPOINTS.index(sample_at)][::seeds]
+    sample = tests[: CHECKPOINTS.index(sample_at) + 1][-1][::seeds]
     delta, kinase = ([net[i] for net in sample] for i in (2, 3))
-    return FeedbackDemo(list(CONDITIONS), np.array(CHECKPOINTS), r, correct, delta, kinase)
+    return FeedbackDemo(
+        list(CONDITIONS), np.array(CHECKPOINTS[: len(tests)]), r, correct, delta, kinase
+    )

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ from kinase_nb.experiments.setups import SETUPS
 from kinase_nb.network.network import Network
 from kinase_nb.network.population import Population
 from kinase_nb.params import CascadeParams, CreditParams, RuleParams
-from kinase_nb.progress import Progress, meter
+from kinase_nb.progress import Progress, Watch, meter, part
 from kinase_nb.results import Result
 
 if TYPE_CHECKING:
@@ -46,23 +47,35 @@ def learning_map(
     *,
     backend: BackendName = "auto",
     progress: Progress = True,
+    watch: Watch = None,
 ) -> "pd.DataFrame":
     """Accuracy over the last fifth of training on one of ``SETUPS``, for each pair of τ and seed.
 
     "error" changes only the cascade that gives hidden neurons their error. "all" changes the
     credit's and the spike-driven one too. No other setting is tuned again.
     """
-    from kinase_nb.sweeps.sweep import sweep  # which imports pandas
+    import pandas as pd
+
+    from kinase_nb.sweeps.sweep import sweep
 
     setup = SETUPS[checks.choice("task", task, SETUPS)]
     fixed = {"task": task, "cascades": checks.choice("cascades", cascades, ("error", "all"))}
     listed = [checks.tau("Each of taus", x) for x in taus]
     grid = {"cap_tau": listed, "cad_tau": listed}
     train = {"task": setup.task, "epochs": setup.epochs, **setup.order}
-    return sweep(
-        _network, grid, seeds, fixed=fixed, train=train, measure=_final_accuracy,
-        backend=backend, progress=progress,
-    )  # fmt: skip
+    study = partial(
+        sweep, _network, grid, fixed=fixed, train=train, measure=_final_accuracy, backend=backend
+    )
+    # A watcher gets 1, 2, 4… seeds: a first map soon, and then batches that fill a GPU.
+    powers = range((checks.whole("seeds", seeds) - 1).bit_length() if watch else 0)
+    tables = []
+    with meter(progress, "Sweep") as report:
+        for first, stop in pairwise([0, *(2**n for n in powers), seeds]):
+            tables.append(study(range(first, stop), progress=part(report, first, stop, seeds)))
+            so_far = pd.concat(tables).sort_values([*grid, "seed"], ignore_index=True)
+            if watch:
+                watch(so_far)
+    return so_far
 
 
 def _seconds(count: int, backend: BackendName, task: str = "ra25") -> float:

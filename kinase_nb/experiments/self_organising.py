@@ -14,6 +14,7 @@ from kinase_nb.results import Result
 
 SIDE = 10  # of the maps
 PATCH = 12  # pixels
+PATCHES = 6000  # that a map sees
 
 
 class Unfolding(Result):
@@ -96,8 +97,11 @@ def lines(
     return Lines(estimator.history_steps_, history.reshape(-1, 20, 5, 5), *line_scores(history))
 
 
-def patches(images: Sequence[Array], count: int = 20_000, seed: int = 0) -> Array:
-    """What a retina makes of small pieces of the images: ON and OFF contrast, at length 1."""
+def patches(images: Sequence[Array], count: int = PATCHES, seed: int = 0) -> Array:
+    """What a retina makes of small pieces of the images: ON and OFF contrast, at length 1.
+
+    Only the half with the more contrast is kept. A piece of sky at length 1 would be pure noise.
+    """
     from scipy.ndimage import gaussian_filter
 
     rng, cut = np.random.default_rng(seed), []
@@ -113,10 +117,11 @@ def patches(images: Sequence[Array], count: int = 20_000, seed: int = 0) -> Arra
             windows = np.lib.stride_tricks.sliding_window_view(
                 np.rot90(contrast, turns), (PATCH, PATCH)
             )
-            corners = rng.integers(windows.shape[:2], size=(-(-count // (4 * len(images))), 2))
+            corners = rng.integers(windows.shape[:2], size=(-(-count // (2 * len(images))), 2))
             cut.append(windows[*corners.T].reshape(-1, PATCH**2))
     x = np.vstack(cut)
-    x = x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12)
+    lengths = np.linalg.norm(x, axis=1, keepdims=True)
+    x = (x / np.maximum(lengths, 1e-12))[lengths[:, 0] >= np.median(lengths)]
     return np.maximum(np.hstack([x, -x]), 0)
 
 
@@ -135,7 +140,7 @@ def oriented_fields(
     seed: int = 0,
     backend: BackendName = "auto",
 ) -> Fields:
-    """A 10 × 10 map on 20,000 patches of "photographs", of "noise", or of your own images."""
+    """A 10 × 10 map on 6,000 patches of "photographs", of "noise", or of your own images."""
     if isinstance(images, str):
         x = _stock_patches(checks.choice("images", images, ("photographs", "noise")))
     else:
@@ -143,8 +148,8 @@ def oriented_fields(
     som = kn.rules.SOM(
         (SIDE, SIDE), sigma=sigma, final_sigma=min(checks.number("sigma", sigma), 0.5)
     )
-    som.set_params(learning_rate=0.2, final_learning_rate=0.02, init=(0, 0.06), n_steps=20_000)
-    som.set_params(record_every=1000, random_state=seed, backend=backend).fit(x)
+    som.set_params(learning_rate=0.2, final_learning_rate=0.02, init=(0, 0.06), n_steps=PATCHES)
+    som.set_params(record_every=PATCHES // 20, random_state=seed, backend=backend).fit(x)
     on, off = np.split(som.history_, 2, axis=-1)
     fields = (on - off).reshape(len(on), -1, PATCH, PATCH)
     down, across = np.gradient(fields, axis=(2, 3))

@@ -1,19 +1,21 @@
 """The wiki's linear approximation: credit as a weighted sum of binned CaSyn products."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from kinase_nb import checks
-from kinase_nb.arrays import Array, module_of, to_host
-from kinase_nb.backends import BackendName
+from kinase_nb.arrays import Array, deliver, module_of, on_gpu, to_host
+from kinase_nb.backends import BackendName, Job, choose
 from kinase_nb.backends.memory import require_memory
-from kinase_nb.models.scan import NOT_NEGATIVE
-from kinase_nb.models.synaptic import Credit, casyn, influence, spike_pair
+from kinase_nb.equations import casyn_step
+from kinase_nb.equations.value import Value
+from kinase_nb.models.scan import NOT_NEGATIVE, steps_per_piece
+from kinase_nb.models.synaptic import Credit, influence, spike_pair
 from kinase_nb.params import MINUS_MS, PLUS_MS, TRIAL_MS, CreditParams
-from kinase_nb.progress import Progress
+from kinase_nb.progress import Progress, pieces
 
 BinWeights: TypeAlias = Mapping[str, Array]  # "cap" and "cad": a weight for each bin
 
@@ -79,6 +81,41 @@ def phase_bin_weights(minus: int, plus: int) -> BinWeights:
     return {"cap": 0.4 * np.maximum(cap, 0), "cad": 0.4 * np.maximum(cad, 0)}
 
 
+def bins_kernel(lane: Value, spikes: Array, means: Array, state: Array, params: Array) -> None:
+    trace, bin_ms = state[lane], spikes.shape[1]
+    for k in range(spikes.shape[0]):
+        total = 0 * trace
+        for t in range(bin_ms):
+            trace = casyn_step(trace, spikes[k, t, lane], params[0], params[1])
+            total = total + trace
+        means[k, lane] = total * params[2]
+    state[lane] = trace
+
+
+def _bin_means(
+    name: str,
+    spikes: Array,
+    bin_ms: int,
+    p: CreditParams,
+    backend: str,
+    dtype: Any,
+    progress: Progress,
+) -> Array:
+    """(bin, neuron), of CaSyn."""
+    (steps, n), bins = spikes.shape, len(spikes) // bin_ms
+    job = Job(
+        name, bins_kernel, dtype, steps, n, 8, dtype.itemsize * spikes.size, 0, on_gpu(spikes)
+    )
+    engine = choose(backend, job)
+    by_bin = checks.within(name, spikes, *NOT_NEGATIVE).reshape(bins, bin_ms, n)
+    means, state = engine.empty((bins, n), dtype), engine.xp.zeros(n, dtype)
+    settings = engine.asarray((p.spike_gain, p.casyn_tau, 1 / bin_ms), dtype)
+    for piece in pieces(bins, -(-steps_per_piece(engine, job) // bin_ms), progress, name):
+        part = engine.asarray(by_bin[piece], dtype)
+        engine.run(bins_kernel, n, part, means[piece], state, settings)
+    return deliver(means, spikes)
+
+
 def binned_credit(
     pre: ArrayLike,
     post: ArrayLike,
@@ -95,20 +132,18 @@ def binned_credit(
     ``weights`` may be ``axon_bin_weights()`` or a sweep's ``.weights``. The default is
     ``impulse_bin_weights``, with which bins of 1 ms are exact.
     """
+    checks.instance("params", params, CreditParams)
     senders, receivers = spike_pair(pre, post)
     steps, dtype = len(senders), checks.precision(dtype, senders, receivers)
     bins, n_pre, n_post = count_bins(steps, bin_ms), senders.shape[1], receivers.shape[1]
     what = f"Credit for {n_pre:,} × {n_post:,} synapses"
-    require_memory(what, dtype.itemsize * (2 * n_pre * n_post + steps * (n_pre + n_post)))
+    require_memory(what, dtype.itemsize * (2 * n_pre * n_post + 2 * bins * (n_pre + n_post)))
     if weights is None:
         weights = impulse_bin_weights(bin_ms, steps, params)
     xp = module_of(senders, receivers)
     table = xp.asarray(weight_table(weights, bins), dtype)
-
-    def bin_means(name: str, spikes: Array) -> Array:
-        checks.within(name, spikes, *NOT_NEGATIVE)
-        trace = casyn(spikes, params, backend=backend, dtype=dtype, progress=progress)
-        return xp.asarray(trace.reshape(bins, bin_ms, spikes.shape[1]).mean(axis=1))
-
-    sent, received = bin_means("pre", senders), bin_means("post", receivers)
+    sent, received = (
+        xp.asarray(_bin_means(name, spikes, bin_ms, params, backend, dtype, progress))
+        for name, spikes in (("pre", senders), ("post", receivers))
+    )
     return Credit(*(sent.T @ (row[:, None] * received) for row in table))

@@ -1,16 +1,18 @@
 """Calcium in the receiver's dendrite, from NMDA and voltage-gated channels."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from numpy.typing import ArrayLike, DTypeLike
 
 from kinase_nb import checks
 from kinase_nb.arrays import Array, deliver, module_of
 from kinase_nb.backends import BackendName
+from kinase_nb.backends.base import FEW_LANES
 from kinase_nb.backends.memory import require_memory
 from kinase_nb.equations import nmda_calcium, nmda_step, total_calcium, vgcc_step
 from kinase_nb.equations.value import Value
 from kinase_nb.models.scan import NOT_NEGATIVE, Scan, Start
+from kinase_nb.models.synaptic import casyn_scan
 from kinase_nb.params import CalciumParams
 from kinase_nb.progress import Progress
 from kinase_nb.results import Result
@@ -57,6 +59,16 @@ _nmda_scan = Scan(nmda_kernel, {"ge_raw": None, "v_dend": None}, 1, operations=6
 _calcium_scan = Scan(calcium_kernel, {"spikes": NOT_NEGATIVE, "nmda": None}, 2, operations=10)
 
 
+def _nmda(drive: Array, voltage: Array, p: CalciumParams, start: Start, *how: Any) -> Array:
+    tau, settings = p.nmda_tau, (p.nmda_tau, p.nmda_strength, p.magnesium)
+    if drive[0].size > FEW_LANES:
+        return _nmda_scan([drive, voltage], settings, [tau], start, *how)[0]
+    # The costly part, the voltage's, has no memory. So a few neurons get their bound glutamate from
+    # a plain filter, and then each ms is a lane that takes one step with that as its input.
+    (bound,) = casyn_scan([drive], (tau, tau), [tau], start, *how)
+    return _nmda_scan([bound[None], voltage[None]], settings, [tau], "rest", *how)[0][0]
+
+
 def calcium(
     spikes: ArrayLike,
     ge_raw: ArrayLike | None = None,
@@ -93,8 +105,7 @@ def calcium(
     else:
         drive = checks.within("ge_raw", checks.array("ge_raw", ge_raw), *NOT_NEGATIVE)
         drive = checks.broadcast("ge_raw", drive, counts.shape, "spikes")
-        settings = p.nmda_tau, p.nmda_strength, p.magnesium
-        (nmda,) = _nmda_scan([drive, voltage], settings, [p.nmda_tau], *common)
+        nmda = _nmda(drive, voltage, p, *common)
     settings = p.vgcc_per_spike, p.vgcc_tau, p.divisor
     vgcc, total = _calcium_scan([counts, nmda], settings, [p.vgcc_per_spike * p.vgcc_tau], *common)
     return Calcium(deliver(nmda, total), vgcc, total)

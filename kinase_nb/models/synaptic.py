@@ -43,7 +43,7 @@ def casyn_kernel(lane: Value, spikes: Array, casyn_out: Array, state: Array, par
     state[0, lane] = trace
 
 
-_casyn_scan = Scan(casyn_kernel, {"spikes": NOT_NEGATIVE}, outputs=1, operations=6)
+casyn_scan = Scan(casyn_kernel, {"spikes": NOT_NEGATIVE}, outputs=1, operations=6)
 
 
 def casyn(
@@ -58,7 +58,7 @@ def casyn(
     """Each neuron's CaSyn trace, from its spike counts in each ms (time first)."""
     p = checks.instance("params", params, CreditParams)
     counts, settings = checks.series("spikes", spikes), (p.spike_gain, p.casyn_tau)
-    return _casyn_scan([counts], settings, [p.spike_gain], start, backend, dtype, progress)[0]
+    return casyn_scan([counts], settings, [p.spike_gain], start, backend, dtype, progress)[0]
 
 
 @lru_cache(maxsize=16)

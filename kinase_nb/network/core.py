@@ -10,6 +10,7 @@ from kinase_nb import checks
 from kinase_nb.arrays import Array, to_host
 from kinase_nb.backends.base import Backend, aligned_empty
 from kinase_nb.backends.memory import require_memory
+from kinase_nb.backends.teams import in_tiles
 from kinase_nb.network import settings
 from kinase_nb.network import variables as v
 from kinase_nb.network.design import Design, Path
@@ -69,10 +70,11 @@ class Core:
         return self.layout.design
 
     @cached_property
-    def tables(self) -> tuple[Array, Array]:
+    def tables(self) -> tuple[Array, Array, Array]:
+        """The settings of the layers and of the paths, and the bins' weights at a target."""
         swt = self.arrays["synapses"][0, v.SWt]
         counts = {name: int(np.count_nonzero(swt[x])) for name, x in self.layout.rows.items()}
-        return settings.tables(self.layout, counts)
+        return *settings.tables(self.layout, counts), settings.target_weights(self.design.params)
 
     def path(self, name: str) -> Path | None:
         return next((path for path in self.design.paths if path.name == name), None)
@@ -114,8 +116,9 @@ class Core:
         return self.layout.untile(to_host(self.view(owner, variable, arrays).copy()), receiver)
 
     def write(self, owner: str, variable: str, values: Any) -> None:
-        values = np.broadcast_to(values, self.shape(owner, variable))
-        self.view(owner, variable)[...] = self.layout.tile(values, v.STARTS.get(variable, 0))
+        values = np.broadcast_to(np.asarray(values, np.float32), self.shape(owner, variable))
+        spare = v.STARTS.get(variable, 0)
+        self.view(owner, variable)[...] = in_tiles(values, self.layout.width, spare)
 
     def parts(self) -> dict[str, Part]:
         """Everything that a run carries over, free of tiles and rings: what a file holds."""
@@ -153,6 +156,10 @@ class Core:
         new = Core(design or self.design, width or self.layout.width)
         new.clock, new.history, new.seen = self.clock, self.history, self.seen
         new.epoch_sums = self.epoch_sums
+        if (new.layout.shapes, new.layout.runs) == (self.layout.shapes, self.layout.runs):
+            for name, array in self.arrays.items():
+                new.arrays[name][...] = array
+            return new
         mine = self.parts()
         for name, (shape, _, write) in new.parts().items():
             if name in mine:

@@ -11,6 +11,7 @@ from kinase_nb import checks
 from kinase_nb.arrays import Array
 from kinase_nb.backends.base import aligned_empty
 from kinase_nb.backends.memory import require_memory
+from kinase_nb.backends.teams import in_tiles
 from kinase_nb.equations.threefry import threefry
 from kinase_nb.network.design import Design
 from kinase_nb.network.layout import Layout
@@ -92,7 +93,7 @@ def coded(task: Patterns, layout: Layout) -> Coded:
     for name, values in {**task.inputs, **task.targets}.items():
         coding = layout.design.coding(layout.design.layer(name))
         for rows in (slice(first, first + step) for first in range(0, len(task), step)):
-            patterns[rows, spans[name]] = layout.tile(coding.encode(values[rows]), -1)
+            patterns[rows, spans[name]] = in_tiles(coding.encode(values[rows]), layout.width, -1)
     _coded[task] = key, (made := Coded(patterns, spans, list(task.inputs)))
     return made
 

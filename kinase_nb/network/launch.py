@@ -11,7 +11,6 @@ from kinase_nb.backends.base import aligned_empty
 from kinase_nb.backends.choice import choose_for_teams
 from kinase_nb.backends.memory import require_memory
 from kinase_nb.network import columns as k
-from kinase_nb.network import settings
 from kinase_nb.network.core import Core
 from kinase_nb.network.feed import coded
 from kinase_nb.network.kernel import network_kernel
@@ -49,7 +48,9 @@ class Launcher:
         """``keep`` names the variables of synapses that someone will look at."""
         self.backend, self.layout = backend, (layout := cores[0].layout)
         nets, params = len(cores), layout.design.params
-        layers, paths = (np.array(x) for x in zip(*(core.tables for core in cores), strict=True))
+        layers, paths, bins = (
+            np.array(x) for x in zip(*(core.tables for core in cores), strict=True)
+        )
         self._plan = layout.plan.copy()
         self._plan[k.KEEPS_CHANGES] = "DWt" in keep or paths[:, :, k.SUB_MEAN].any()
         self._plan[k.KEEPS_CREDITS] = params.trace_tau > 1 or bool(keep & {"Syn", "Tr"})
@@ -66,7 +67,7 @@ class Launcher:
         self.arrays = {name: backend.asarray(x) for name, x in self._host.items()}
         self.arrays |= {name: backend.xp.zeros(x, np.float32) for name, x in scratch.items()}
         self._patterns = backend.asarray(self.task.patterns)
-        tables = layout.places, layout.path_table, layers, paths, settings.target_weights(params)
+        tables = layout.places, layout.path_table, layers, paths, bins[0]
         self._tables = [backend.asarray(table) for table in tables]
         learning = layout.synapse_rows * (40 + layers[:, :, k.SPAN].max())
         cycles = layout.tiles * params.trial_ms * _STEP_OPERATIONS

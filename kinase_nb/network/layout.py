@@ -74,13 +74,6 @@ class Layout:
         flat = tiles.reshape(*tiles.shape[:-2], tiles.shape[-2] * self.width)
         return flat[..., : self.design.layer(layer).size]
 
-    def tile(self, values: Array, spare: float = 0) -> Array:
-        """(…, neuron) as (…, tile, lane)."""
-        *leading, neurons = values.shape
-        tiles = np.full((*leading, -(-neurons // self.width), self.width), spare, np.float32)
-        tiles.reshape(*leading, -1)[..., :neurons] = values
-        return tiles
-
     def synapses_of(self, rows: Array, path: Path) -> Array:
         """A view of (…, row, lane) as (…, tile, sender, lane)."""
         part = rows[..., self.rows[path.name], :]

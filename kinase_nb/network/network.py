@@ -8,7 +8,8 @@ import numpy as np
 
 from kinase_nb import checks
 from kinase_nb.arrays import Array
-from kinase_nb.backends import NAMES, BackendName
+from kinase_nb.backends import BackendName
+from kinase_nb.backends.choice import checked_name
 from kinase_nb.files import PathLike
 from kinase_nb.network import (
     diagnosis,
@@ -62,14 +63,14 @@ class Network:
         backend: BackendName = "auto",
         **changes: Any,
     ) -> None:
-        self.backend = checks.choice("backend", backend, ("auto", *NAMES))
+        self.backend = checked_name(backend)
         params = checks.instance("params", params, NetworkParams).replace(**changes)
         self._core = new_core(Design(tuple(layers), tuple(paths), params, seed, {}))
 
     @classmethod
     def _around(cls, core: Core, backend: BackendName) -> Self:
         net = cls.__new__(cls)
-        net.backend, net._core = checks.choice("backend", backend, ("auto", *NAMES)), core
+        net.backend, net._core = checked_name(backend), core
         return net
 
     @classmethod

@@ -7,7 +7,8 @@ import numpy as np
 
 from kinase_nb import checks
 from kinase_nb.arrays import Array
-from kinase_nb.backends import NAMES, BackendName
+from kinase_nb.backends import BackendName
+from kinase_nb.backends.choice import checked_name
 from kinase_nb.network import scores
 from kinase_nb.network.launch import backend_for
 from kinase_nb.network.network import Network, one_amount
@@ -31,7 +32,7 @@ class Population(Sequence[Network]):
             raise ValueError("A population needs at least one network")
         if len(set(map(id, self._members))) < len(self._members):
             raise ValueError("The same network is in the population twice; use its .copy()")
-        self.backend = checks.choice("backend", backend, ("auto", *NAMES))
+        self.backend = checked_name(backend)
 
     def __len__(self) -> int:
         return len(self._members)

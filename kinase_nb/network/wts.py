@@ -80,8 +80,16 @@ class Weights:
 
 
 def _listed(values: Array) -> list[Any]:
-    """A float32's own shortest digits, not those of its value as a float64."""
-    return (values.astype(str).astype(float) if values.dtype.kind == "f" else values).tolist()
+    """A float32's own few digits, not those of its value as a float64."""
+    if values.dtype != np.float32:
+        return values.tolist()
+    exact = values.astype(float)
+    short, size = exact.copy(), np.floor(np.log10(np.abs(exact) + (exact == 0)))
+    for digits in (9, 8, 7, 6):  # any fewer are among the last, since zeros at the end drop out
+        scale = 10 ** (digits - 1 - size)
+        rounded = np.rint(exact * scale) / scale
+        np.copyto(short, rounded, where=rounded.astype(np.float32) == values)
+    return short.tolist()
 
 
 def _path_entry(path: PathWeights) -> dict[str, Any]:

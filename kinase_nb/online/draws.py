@@ -14,19 +14,23 @@ from kinase_nb import checks
 from kinase_nb.arrays import Array
 
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
-_ROUNDS = (30, np.uint64(0xBF58476D1CE4E5B9)), (27, np.uint64(0x94D049BB133111EB))
+_ROUNDS = [tuple(map(np.uint64, x)) for x in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))]
+_LAST_SHIFT = np.uint64(31)
 WEIGHTS, SAMPLES, LABELS, PASSES = range(4)  # streams
 
 
 def _mix(z: Array) -> Array:
+    """In place."""
     for shift, factor in _ROUNDS:
-        z = (z ^ (z >> shift)) * factor
-    return z ^ (z >> 31)
+        z ^= z >> shift
+        z *= factor
+    z ^= z >> _LAST_SHIFT
+    return z
 
 
 def seed_array(name: str, seeds: Any) -> Array:
     """One seed or several, checked, as a row of uint64."""
-    given = seeds if np.ndim(seeds) else [seeds]
+    given = [seeds] if isinstance(seeds, int) or not np.ndim(seeds) else seeds
     if not len(given):
         raise ValueError(f"{name} must hold at least one seed")
     ends = (given[0], given[-1]) if isinstance(given, range) else given

@@ -10,6 +10,7 @@ from kinase_nb.arrays import Array, to_host
 from kinase_nb.backends import Backend
 from kinase_nb.backends.choice import choose_for_teams
 from kinase_nb.backends.memory import require_memory
+from kinase_nb.backends.teams import in_tiles
 from kinase_nb.online import columns as k
 from kinase_nb.online import draws
 from kinase_nb.online.layer_kernel import layer_kernel
@@ -84,19 +85,9 @@ def new_state(xp: Any, recipe: Recipe, weights: Array) -> Array:
     return state
 
 
-def _by_lane(backend: Backend, values: Array, width: int) -> Array:
-    """(…, input) as (…, row, lane)."""
-    *leading, inputs = values.shape
-    if inputs % width:
-        padded = backend.xp.zeros((*leading, inputs + -inputs % width), np.float32)
-        padded[..., :inputs] = values
-        values = padded
-    return values.reshape(*leading, -1, width)
-
-
 def _as_units(backend: Backend, state: Array, width: int) -> Array:
     """One unit as ``width`` units, each with the same state and a share of its weights."""
-    weights = _by_lane(backend, state[:, 0, k.WEIGHTS :], width).swapaxes(1, 2)
+    weights = in_tiles(state[:, 0, k.WEIGHTS :], width).swapaxes(1, 2)
     parts = backend.xp.empty((len(state), width, k.WEIGHTS + weights.shape[2]), np.float32)
     parts[..., : k.WEIGHTS], parts[..., k.WEIGHTS :] = state[..., : k.WEIGHTS], weights
     return parts
@@ -135,7 +126,7 @@ def train(
     across = units == 1 and inputs >= _WIDE and recipe.response <= k.RECTIFIED and not recipe.own
     if across:
         width = backend.tile_for(inputs)
-        state, data = _as_units(backend, state, width), _by_lane(backend, data, width)
+        state, data = _as_units(backend, state, width), in_tiles(data, width)
         _, units, rows = state.shape
 
     def fetched(tiles: Array) -> Array:

@@ -15,6 +15,7 @@ from kinase_nb.online.tiling import LOWEST, take_largest, weighted_sum
 
 _MEMORY = 1000  # samples over which the size of a unit's changes is averaged
 _LARGE = 2.0**20
+_SLIGHT = 1e-9  # an activity that moves no weight
 
 
 def update(rule: Value, x: Value, y: Value, w: Value, theta: Value) -> Value:
@@ -32,16 +33,23 @@ def _fallen(first: Value, fall: Value, age: Value) -> Value:
     return first * np.exp(fall * age) if fall != 0 else first + 0 * age
 
 
-def _closeness(unit: Tiles, x: Array, inputs: Value) -> Value:
-    """−½‖x − w‖², which ranks units as x·w would if all were of one length."""
-    even, odd = 0 * unit[k.NUMBER], 0 * unit[k.NUMBER]  # two sums hide the wait for each other
-    for i in range(1, inputs, 2):
-        a, b = unit[k.WEIGHTS + i - 1] - x[i - 1], unit[k.WEIGHTS + i] - x[i]
-        even, odd = even + a * a, odd + b * b
-    if inputs % 2 == 1:
-        a = unit[k.WEIGHTS + inputs - 1] - x[inputs - 1]
-        even = even + a * a
-    return -0.5 * (even + odd)
+def _approach(unit: Tiles, x: Array, rate: Value, following: Array, inputs: Value) -> None:
+    """Move toward x, and in the same pass over the weights measure the following sample.
+
+    NET becomes −½‖following − w‖², which ranks units as x·w would if all were of one length.
+    """
+    # Most of a large map is too far from the winner for float32 to hold its change.
+    y = unit[k.ACTIVITY]
+    moves, pull = (np.max(y) >= _SLIGHT) & (np.max(rate) > 0), rate * y
+    even, odd = 0 * y, 0 * y  # two sums hide the wait for each other
+    for i in range(inputs):
+        w = unit[k.WEIGHTS + i]
+        if moves:
+            w = w + cpca(x[i], pull, w)
+            unit[k.WEIGHTS + i] = w
+        gap = w - following[i]
+        even, odd = odd, even + gap * gap
+    unit[k.NET] = -0.5 * (even + odd)
 
 
 def _compete(units: Tiles, plan: Array, p: Array, width: Value) -> None:
@@ -152,6 +160,11 @@ def layer_kernel(
     shared, adaptive, scratch = plan[k.SHARING] != k.ALONE, plan[k.ADAPTIVE] > 0, k.WEIGHTS + inputs
     zero, frame, until_frame = 0 * units[0, k.NUMBER], 0 * every, every - plan[k.START] % every
     per_step = np.float32(1) / np.float32(plan[k.HORIZON])
+    by_distance, last = plan[k.BY_DISTANCE] > 0, plan[k.STEPS] - 1
+    if by_distance:
+        first = data[labels[team, passes[0]]]
+        for tile in range(tiles):
+            _approach(units[tile], first, zero, first, inputs)
     for step in range(plan[k.STEPS]):
         sample, done = labels[team, passes[step]], plan[k.START] + step
         x = data[sample]
@@ -162,9 +175,7 @@ def layer_kernel(
             unit = units[tile]
             if response == k.GIVEN:
                 unit[k.NET] = given[sample, tile, 0]
-            elif plan[k.BY_DISTANCE] > 0:
-                unit[k.NET] = _closeness(unit, x, inputs)
-            else:
+            elif not by_distance:
                 unit[k.NET] = weighted_sum(unit, k.WEIGHTS, x, 0 * inputs, inputs)
             if plan[k.ACROSS] > 0:
                 unit[k.NET] = np.sum(unit[k.NET])
@@ -184,9 +195,12 @@ def layer_kernel(
             y, theta = unit[k.ACTIVITY], unit[k.THRESHOLD]
             unit[k.THRESHOLD] = threshold_step(theta, y, p[k.TAU])
             unit[k.USAGE] = integrate(unit[k.USAGE], y, 100.0)
-            # Most of a large map is too far from the winner for float32 to hold its change.
+            if by_distance:
+                following = data[labels[team, passes[step + np.int64(step < last)]]]
+                _approach(unit, x, rate, following, inputs)
+                continue
             if (rule == k.CPCA) & (tiles > 1):  # noqa: SIM102, since a GPU has no lazy "and"
-                if np.max(y) < 1e-9:
+                if np.max(y) < _SLIGHT:
                     continue
             for i in range(inputs):
                 w, left = unit[k.WEIGHTS + i], zero + x[i]

@@ -187,7 +187,7 @@ def rate_kernel(
                         n < last,
                         feedback,
                     )
-            if (plan[k.METHOD] == k.BACKPROP) | (plan[k.LEARNS] == 0):
+            if plan[k.BACKWARD] > 0:
                 for back in range(1, last):
                     layer = layers[last - back]
                     meet(meeting, workers)

@@ -75,22 +75,23 @@ class Prediction(Exportable):
 
 
 def _totals(
-    protocol: Protocol, rule: str, params: Any, draws: list[tuple[Array, Array]], clocks: Array
-) -> Array:
-    """Several runs' Δw in one go, laid end to end with time for each to fade."""
-    reach = horizon(params)
-    stride = int(protocol.duration_ms) + 3 * reach + 1000
+    protocol: Protocol, rules: Mapping[str, Any], draws: list[tuple[Array, Array]], clocks: Array
+) -> dict[str, Array]:
+    """Each rule's Δw in several runs, which are laid end to end with time for each to fade."""
+    stride = int(protocol.duration_ms) + 3 * max(map(horizon, rules.values())) + 1000
 
     def in_a_row(runs: Iterable[Array]) -> Array:
         return np.concatenate([steps + n * stride for n, steps in enumerate(runs)])
 
     def moments() -> Array:
-        pairs = zip(draws, clocks, strict=True)
+        pairs, reach = zip(draws, clocks, strict=True), horizon(rules["kinase"])
         return in_a_row(protocol.moments(post, clock, reach) for (_, post), clock in pairs)
 
-    pre, post = map(in_a_row, zip(*draws, strict=True))
-    course = pair.changes(pre, post, rule, params, moments)
-    return np.bincount(course["time_ms"] // stride, course["change"], len(draws))
+    trains, totals = pair.Pair(*map(in_a_row, zip(*draws, strict=True))), {}
+    for rule, params in rules.items():
+        course = pair.changes(trains, rule, params, moments)
+        totals[rule] = np.bincount(course["time_ms"] // stride, course["change"], len(draws))
+    return totals
 
 
 def _rows(rule: str, table: pd.DataFrame, runs: Array) -> pd.DataFrame:
@@ -170,8 +171,8 @@ def predict(
             for first in range(0, runs, size):
                 some = slice(first, first + size)
                 draws = [each.draw(seed, run) for run in range(runs)[some]]
-                for name, values in found.items():
-                    values[row, some] = _totals(each, name, chosen[name], draws, clocks[some])
+                for name, totals in _totals(each, chosen, draws, clocks[some]).items():
+                    found[name][row, some] = totals
                 report((row + (first + len(draws)) / runs) / len(made))
     rows = pd.concat([_rows(name, frame, x) for name, x in found.items()], ignore_index=True)
     settings: dict[str, Any] = {"protocol": label, "params": chosen, "runs": runs, "seed": seed}

@@ -5,6 +5,7 @@ time. That suits a pair's course and a protocol's long pauses. The cascades' res
 from the same equations that the kernels step.
 """
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -19,27 +20,42 @@ from kinase_nb.params import HebbParams, RuleParams, STDPParams
 from kinase_nb.recordings.rules import horizon
 
 
-def _fading_sum(jumps: Array, times: Array, kept: float) -> Array:
-    """At each time, the sum of the jumps so far, of which a share is kept from step to step."""
-    total, carry, shift = jumps.astype(np.float64), kept ** np.diff(times, prepend=times[:1]), 1
-    while shift < len(total) and carry[shift:].max() > 1e-20:  # each round doubles the reach
-        total[shift:] += carry[shift:] * total[:-shift]
+def _faded(kept: float, steps: Array) -> Array:
+    """kept ** steps. Past e⁻³⁰⁰ it makes no difference, and the arithmetic would be slow."""
+    return np.exp(np.maximum(math.log(kept) * steps, -300)) if kept else (steps == 0) * 1.0
+
+
+def _fading_sum(jumps: Array, fades: Array) -> Array:
+    """Along the last axis: the sum of the jumps so far, fading by these shares on the way."""
+    total, carry, shift = jumps.astype(np.float64), fades.copy(), 1
+    while shift < len(carry) and carry[shift:].max() > 1e-20:  # each round doubles the reach
+        total[..., shift:] += carry[shift:] * total[..., :-shift]
         carry[shift:] *= carry[:-shift].copy()
         shift *= 2
     return total
 
 
-def _merged(pre: Array, post: Array) -> tuple[Array, Array, Array]:
-    """The steps with a spike, and each neuron's count in them."""
-    times, index = np.unique(np.concatenate([pre, post]), return_inverse=True)
-    sent, received = (np.bincount(x, minlength=len(times)) for x in np.split(index, [len(pre)]))
-    return times, sent, received
+class Pair:
+    """Two trains, from the steps of their spikes in order. Several rules can share one."""
 
+    def __init__(self, pre: Array, post: Array) -> None:
+        both = np.concatenate([pre, post])
+        order = both.argsort(kind="stable")  # which merges two runs in one pass
+        both = both[order]
+        new = np.diff(both, prepend=both[:1] - 1) > 0
+        self.times, index = both[new], new.cumsum() - 1  # the steps with a spike
+        self.received = np.bincount(index, order >= len(pre), len(self.times))
+        self.sent = np.bincount(index, minlength=len(self.times)) - self.received
+        self.gaps = np.diff(self.times, prepend=self.times[:1]).astype(np.float64)
+        self._traces: dict[tuple[float, float], tuple[Array, ...]] = {}
 
-def _traces(times: Array, counts: Array, gain: float, tau: float) -> Array:
-    """CaSyn at these steps."""
-    kept = equations.casyn_step(1.0, 0, gain, tau)
-    return _fading_sum(equations.casyn_step(0.0, counts, gain, tau), times, kept)
+    def traces(self, gain: float, tau: float) -> tuple[Array, ...]:
+        """The sender's and the receiver's CaSyn at ``times``."""
+        if (gain, tau) not in self._traces:
+            jumps = equations.casyn_step(0.0, np.array([self.sent, self.received]), gain, tau)
+            fades = _faded(equations.casyn_step(1.0, 0, gain, tau), self.gaps)
+            self._traces[gain, tau] = tuple(_fading_sum(jumps, fades))
+        return self._traces[gain, tau]
 
 
 @lru_cache(maxsize=4)
@@ -68,10 +84,10 @@ def _at_moments(times: Array, sizes: Array, response: Array, moments: Array) -> 
     return total
 
 
-def _kinase(pre: Array, post: Array, params: RuleParams, moments: Array) -> dict[str, Array]:
-    times, sent, received = _merged(pre, post)
+def _kinase(pair: Pair, params: RuleParams, moments: Array) -> dict[str, Array]:
+    times, sent, received = pair.times, pair.sent, pair.received
     gain, tau = params.credit.spike_gain, params.credit.casyn_tau
-    sender, receiver = _traces(times, sent, gain, tau), _traces(times, received, gain, tau)
+    sender, receiver = pair.traces(gain, tau)
     up_pre, up_post = (equations.casyn_step(0.0, x, gain, tau) for x in (sent, received))
     jumps = up_pre * receiver + up_post * (sender - up_pre)
     to_spike, to_product = _responses(params)
@@ -81,26 +97,26 @@ def _kinase(pre: Array, post: Array, params: RuleParams, moments: Array) -> dict
     return {"time_ms": moments, "error": error, "credit": credit, "change": change}
 
 
-def _stdp(pre: Array, post: Array, params: STDPParams) -> dict[str, Array]:
-    times, sent, received = _merged(pre, post)
+def _stdp(pair: Pair, params: STDPParams) -> dict[str, Array]:
+    times, sent, received = pair.times, pair.sent, pair.received
 
     def earlier(counts: Array, tau: float) -> Array:
-        fade = np.exp(-np.diff(times) / tau)
-        return np.append(0, fade * _fading_sum(counts, times, np.exp(-1 / tau))[:-1])[: len(times)]
+        fades = _faded(math.exp(-1 / tau), pair.gaps)
+        return fades * np.append(0, _fading_sum(counts, fades))[:-1]
 
     up = params.a_plus * received * earlier(sent, params.tau_plus)
     down = params.a_minus * sent * earlier(received, params.tau_minus)
     return {"time_ms": times, "potentiation": up, "depression": down, "change": up - down}
 
 
-def _rates(pre: Array, post: Array, params: HebbParams, bcm: bool) -> dict[str, Array]:
-    times, sent, received = _merged(pre, post)
-    x, y = (_traces(times, counts, 1000, params.rate_tau) for counts in (sent, received))
-    kept, gaps = equations.casyn_step(1.0, 0, 0, params.rate_tau), np.diff(times, append=np.inf)
+def _rates(pair: Pair, params: HebbParams, bcm: bool) -> dict[str, Array]:
+    times, (x, y) = pair.times, pair.traces(1000, params.rate_tau)
+    kept = equations.casyn_step(1.0, 0, 0, params.rate_tau)
+    left = _faded(kept, np.append(pair.gaps, np.inf)[1:])  # at the next spike
 
     def seconds(factors: int) -> Array:
         """A product of so many traces, summed up to the next spike, over its first value."""
-        return (1 - kept ** (factors * gaps)) / (1 - kept**factors) / 1000
+        return (1 - math.prod([left] * factors)) / (1 - kept**factors) / 1000
 
     change = equations.hebb(x, y) * seconds(2)
     if bcm:
@@ -111,14 +127,11 @@ def _rates(pre: Array, post: Array, params: HebbParams, bcm: bool) -> dict[str, 
     return {"time_ms": times, "sender_hz": x, "receiver_hz": y, "change": change}
 
 
-def changes(
-    pre: Array, post: Array, rule: str, params: Any, moments: Callable[[], Array]
-) -> dict[str, Array]:
+def changes(pair: Pair, rule: str, params: Any, moments: Callable[[], Array]) -> dict[str, Array]:
     """Columns with a row for each moment of learning or, for the other rules, each spike.
 
-    ``pre`` and ``post`` are the steps of the spikes, in order. A rate rule's row holds the change
-    from its spike up to the next.
+    A rate rule's row holds the change from its spike up to the next.
     """
     if rule == "kinase":
-        return _kinase(pre, post, params, moments())
-    return _stdp(pre, post, params) if rule == "stdp" else _rates(pre, post, params, rule == "bcm")
+        return _kinase(pair, params, moments())
+    return _stdp(pair, params) if rule == "stdp" else _rates(pair, params, rule == "bcm")

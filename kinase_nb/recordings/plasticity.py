@@ -98,7 +98,7 @@ class Plasticity(Exportable):
 
         The kinase rule has a row for each moment of learning, and the others one for each spike.
         """
-        pre, post = self._steps(sender), self._steps(receiver)
+        trains = pair.Pair(self._steps(sender), self._steps(receiver))
 
         def moments() -> Array:
             assert self._moments
@@ -109,7 +109,7 @@ class Plasticity(Exportable):
             require_memory(f"A course of {count:,} windows", 80 * count)
             return self._moments.between(start, self._moments.last)
 
-        table = pd.DataFrame(pair.changes(pre, post, self.settings["rule"], self.params, moments))
+        table = pd.DataFrame(pair.changes(trains, self.settings["rule"], self.params, moments))
         table["dw"] = table["change"].cumsum()
         table.attrs = self.settings | {"sender": sender, "receiver": receiver}
         return table

@@ -9,8 +9,9 @@ import numpy as np
 
 from kinase_nb.arrays import Array, to_host
 from kinase_nb.backends import Backend, Job, choose
+from kinase_nb.backends.teams import in_tiles
 from kinase_nb.data.spikes import Spikes
-from kinase_nb.models.stdp import window_filter
+from kinase_nb.models.stdp import window_filters
 from kinase_nb.params import RuleParams, STDPParams
 from kinase_nb.recordings import kernel as k
 from kinase_nb.recordings.jitter import Jitter, jitter_kernel
@@ -32,8 +33,7 @@ def _settings(params: Any) -> list[float]:
             *credit.taus,
         ]
     if isinstance(params, STDPParams):
-        down = window_filter(params.a_minus, params.tau_minus)
-        filters = [*down, *window_filter(params.a_plus, params.tau_plus)]
+        filters = window_filters(params)
     else:  # the receiver's rate in Hz; the sender's too, times a step's 0.001 s
         filters = [1000, params.rate_tau, 1, params.rate_tau]
     return filters + [1] * (k.SYN_CAD_TAU - k.BACK_TAU)
@@ -81,16 +81,14 @@ class Totals:
         n, dtype, runs = len(self.receivers), self.dtype, self._runs
         width = engine.tile_for(max(n, 5))  # one width, so that it compiles once
         tiles = -(-n // width)
-        own = np.zeros((2, tiles * width))
-        own[k.NUMBER], own[k.THETA, :n] = np.arange(tiles * width) % width, theta
-        own = engine.asarray(own.reshape(2, tiles, width).swapaxes(0, 1), dtype)
-        receivers = np.full(tiles * width, rows[-1])
-        receivers[:n] = rows[self.receivers]
+        own = np.empty((tiles, 2, width))
+        own[:, k.NUMBER], own[:, k.THETA] = np.arange(width), in_tiles(np.full(n, theta), width)
+        own, receivers = engine.asarray(own, dtype), in_tiles(rows[self.receivers], width, rows[-1])
         fixed = [
             engine.asarray([RULES.index(self.rule)], np.int64),
             engine.asarray(_settings(self.params), dtype),
         ]
-        units = [engine.asarray(x) for x in (receivers.reshape(tiles, width), rows[self.senders])]
+        units = [engine.asarray(x) for x in (receivers, rows[self.senders])]
 
         shape = len(self.senders), runs, width
         splits = engine.splits(tiles, tiles * math.prod(shape) * dtype.itemsize)

@@ -30,7 +30,7 @@ def spread(x: Array, offset: Any = 0) -> float:
 
 
 def frame_of(x: Array, centred: bool, scaled: bool) -> Frame:
-    mean = x.mean(axis=0) if centred else np.zeros(x.shape[1])
+    mean = x.sum(axis=0, dtype=np.float64) / len(x) if centred else np.zeros(x.shape[1])
     # A single row has no spread about its mean, but says something about the scale.
     return Frame(mean, spread(x, mean * (len(x) > 1)) if scaled else 1.0)
 

@@ -71,6 +71,14 @@ def _pinned(study: Study, runs: list[Run]) -> Study:
     return replace(study, backend=choose_for_teams(study.backend, neurons, 0).name)
 
 
+def _chunk_size(runs: int, study: Study, elsewhere: bool) -> int:
+    """Small enough to share out and to lose; here, large enough to keep every core busy."""
+    if study.backend == "cupy" and not elsewhere:
+        return _GPU_CHUNK
+    least = 1 if elsewhere else 2 * (os.cpu_count() or 1)
+    return min(_LARGEST_CHUNK, max(-(-runs // _CHUNKS), least))
+
+
 def _here(study: Study, runs: list[Run], chunks: list[list[int]], report: _Report) -> _Done:
     def guarded(share: float) -> None:
         try:
@@ -201,10 +209,7 @@ def sweep(
     kept = store.load() if store else {}
     outcomes: dict[int, Outcome] = {n: kept[key] for n, key in enumerate(keys) if key in kept}
     left = [n for n in range(len(runs)) if n not in outcomes]
-    size = min(
-        _LARGEST_CHUNK, max(-(-len(left) // _CHUNKS), 1 if executor else os.cpu_count() or 1)
-    )
-    size = _GPU_CHUNK if study.backend == "cupy" and not executor else size
+    size = _chunk_size(len(left), study, executor is not None)
     size = size if chunk_size is None else checks.whole("chunk_size", chunk_size)
     chunks = [left[first : first + size] for first in range(0, len(left), size)]
 

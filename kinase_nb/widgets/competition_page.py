@@ -7,6 +7,7 @@ import numpy as np
 
 import kinase_nb as kn
 from kinase_nb.arrays import Array
+from kinase_nb.experiments.self_organising import PATCHES
 from kinase_nb.experiments.threshold import DARK_STEPS, LIGHT_STEPS
 from kinase_nb.widgets.controls import menu, notches, seed_slider, slider
 from kinase_nb.widgets.explorer import Explorer
@@ -169,7 +170,7 @@ def oriented_fields() -> Movie:
             Axis("Dark – light", -1, 1),
         ),
         Panel(
-            "Orientation and order", Axis("Patches seen", 0, 20_000), Axis("Score", 0, 1.2), scores
+            "Orientation and order", Axis("Patches seen", 0, PATCHES), Axis("Score", 0, 1.2), scores
         ),
     ]
     return Movie(

@@ -74,7 +74,8 @@ def three_tasks() -> Movie:
         }
         listed = "; ".join(f"{name} {x[len(epochs) - 1]:.0%}" for name, x in run.solved.items())
         return View(
-            tables, f"Runs, of 50, that get all four right in epoch {epochs[-1]}: {listed}."
+            tables,
+            f"Runs, of {values['seeds']}, that get all four right in epoch {epochs[-1]}: {listed}.",
         )
 
     controls = {"task": menu("Task", {name: name for name in ("easy", "hard", "impossible")})}
@@ -91,7 +92,7 @@ def three_tasks() -> Movie:
         Panel("Solved", Axis("Epoch", 0, 200), Axis("Share of runs", 0, 1), curves, wide=True),
     ]
     return Movie(
-        kn.experiments.three_tasks, controls, presets, panels, view, height=220, digest=False
+        kn.experiments.three_tasks, controls, presets, panels, view, 220, False, {"seeds": 30}
     )
 
 

@@ -1,23 +1,24 @@
 """An explorer: controls that are a function's arguments, and plots of its result."""
 
-from base64 import b64encode
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from io import BytesIO
 from typing import Any
 
 import ipywidgets
-import numpy as np
+from IPython.display import display
 
 import kinase_nb as kn
 from kinase_nb import checks
 from kinase_nb.arrays import Array
-from kinase_nb.results import show_number
-from kinase_nb.widgets import still
+from kinase_nb.widgets import later
 from kinase_nb.widgets.pane import Pane
 from kinase_nb.widgets.plots import Panel, View
+from kinase_nb.widgets.shown import Shown
 from kinase_nb.widgets.upload import Upload
 
 
@@ -41,12 +42,8 @@ class Explorer:
         The widget for each argument of the function.
     buttons
         Each button by its label: the presets, and Reset.
-    result
-        What the function returned for the picture on show.
-    data
-        The plotted numbers, by table and column.
-    code
-        The call that gives ``result``.
+    task
+        The asyncio task of the last Run or Play, if it has such a button.
     """
 
     def __init__(
@@ -73,7 +70,9 @@ class Explorer:
         self._digest, self._fixed = digest, fixed or {}
         self._viewing, self._rewrite, self._waits = set(viewing), arguments, waits
         self.function, self.controls, self.panels, self._view = function, controls, panels, view
-        self.pane = Pane(panels, height)
+        self.task: asyncio.Task[None] | None = None
+        self._stop = threading.Event()
+        self.pane = Pane(panels, height, self.stop)
         self.buttons: dict[str, Any] = {}
         self._defaults, self._setting = {name: self.values[name] for name in controls}, False
         self._button_row = ipywidgets.HBox().add_class("kn-buttons")
@@ -84,7 +83,8 @@ class Explorer:
             control.observe(lambda _, name=name: self._moved({name}), "value")
         grid = ipywidgets.Box(list(controls.values())).add_class("kn-controls")
         self.widget = ipywidgets.VBox([grid, self._button_row, self.pane]).add_class("kn-explorer")
-        self._start()
+        self._opening = self.values  # what the first picture is of
+        self._drawn: Shown | None = None
 
     @property
     def values(self) -> dict[str, Any]:
@@ -93,6 +93,26 @@ class Explorer:
         raw = {name: control.value for name, control in self.controls.items()}
         moved = {name: round(x, 10) if isinstance(x, float) else x for name, x in raw.items()}
         return {**self._fixed, **moved}
+
+    @property
+    def result(self) -> Any:
+        """What the function returned for the picture on show."""
+        return self._open().result
+
+    @property
+    def data(self) -> dict[str, dict[str, Array]]:
+        """The plotted numbers, by table and column."""
+        return self._open().data
+
+    @property
+    def readout(self) -> str:
+        """The sentence above the plots."""
+        return self._open().view.readout
+
+    @property
+    def code(self) -> str:
+        """The call that gives ``result``."""
+        return self._open().code
 
     @property
     def error(self) -> str:
@@ -115,6 +135,26 @@ class Explorer:
     def reset(self) -> None:
         """Back to how it started."""
         self.set(**self._defaults)
+
+    def stop(self) -> None:
+        """End any Run or Play. So does clearing the cell, or running it again."""
+        self._stop.set()
+
+    def _begin(self, work: Callable[[threading.Event], Awaitable[None]]) -> None:
+        """Work in the background, in place of any before. It must end when its event is set."""
+
+        async def guarded(stop: threading.Event) -> None:
+            with self._showing_errors():
+                await work(stop)
+
+        loop = asyncio.get_running_loop()
+        self._stop.set()
+        self._stop = threading.Event()
+        self.task = loop.create_task(guarded(self._stop))
+
+    @property
+    def _busy(self) -> bool:
+        return bool(self.task and not self.task.done() and not self._stop.is_set())
 
     def take_uploads(self, upload: Upload) -> None:
         """Put its button first, and show its errors."""
@@ -159,8 +199,17 @@ class Explorer:
         finally:
             self._setting = before
 
-    def _start(self) -> None:
-        self._compute(self.values)
+    @cached_property
+    def _first(self) -> Any:
+        return self._call_at_once(self._opening)
+
+    def _open(self) -> Shown:
+        """The picture on show. The first is made only when it is needed."""
+        if self._drawn is None:
+            error = self.error  # which it is no answer to
+            self._drawn = self._show(self._first, self._opening)
+            self.pane.error = error
+        return self._drawn
 
     def _moved(self, names: Collection[str]) -> None:
         if self._setting:
@@ -173,7 +222,7 @@ class Explorer:
     def _redraw(self) -> None:
         with self._showing_errors():
             looks = {name: self.values[name] for name in self._viewing}
-            self._show(self.result, {**self._shown_values, **looks})
+            self._show(self.result, {**self._open().values, **looks})
 
     def _changed(self) -> None:
         with self._showing_errors():
@@ -188,8 +237,11 @@ class Explorer:
             self.pane.error = f"{type(error).__name__}: {error}"
 
     def _compute(self, values: Mapping[str, Any]) -> None:
+        self._show(self._call_at_once(values), values)
+
+    def _call_at_once(self, values: Mapping[str, Any]) -> Any:
         with nullcontext() if self._waits else kn.backends.without_waiting():
-            self._show(self._call(values), values)
+            return self._call(values)
 
     def _arguments(self, values: Mapping[str, Any]) -> dict[str, Any]:
         return self._rewrite({name: x for name, x in values.items() if name not in self._viewing})
@@ -200,16 +252,14 @@ class Explorer:
             **{k: x.value if isinstance(x, Called) else x for k, x in given}, **more
         )
 
-    def _show(self, result: Any, values: Mapping[str, Any]) -> None:
-        view = self._view(result, values)
-        data: dict[str, dict[str, Array]] = {
-            name: {column: np.asarray(x, np.float64).ravel() for column, x in table.items()}
-            for name, table in view.tables.items()
-        }
-        code = self._code(values)
-        self.pane.show(data, view, code)
-        self.result, self.data, self.readout, self.code = result, data, view.readout, code
-        self._shown, self._shown_values = view, values
+    def _state(self, result: Any, values: Mapping[str, Any]) -> Shown:
+        return Shown(result, values, self._view(result, values), self._code(values))
+
+    def _show(self, result: Any, values: Mapping[str, Any]) -> Shown:
+        shown = self._state(result, values)
+        self.pane.show(shown.data, shown.view, shown.code)
+        self._drawn = shown
+        return shown
 
     def _code(self, values: Mapping[str, Any]) -> str:
         name = self.function.__name__
@@ -220,16 +270,28 @@ class Explorer:
         return f"{home}.{name}({arguments})"
 
     def __repr__(self) -> str:
-        """Holds a digest of every plotted column, so that nbval notices a changed plot."""
-        lines = [self.code, self.readout]
-        for name, table in self.data.items():
-            # Later rows weigh more, so that a shift in time changes the digest too.
-            sums = {k: x @ np.linspace(1, 2, len(x)) / (len(x) or 1) for k, x in table.items()}
-            lines.append(f"{name}: " + ", ".join(f"{k} {show_number(x)}" for k, x in sums.items()))
-        return "\n".join(lines)
+        return self._open().digest()
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
         """A running notebook shows the widget; a saved one shows the picture."""
-        picture = b64encode(still.render(self.panels, self.data, self._shown)).decode()
-        text = repr(self) if self._digest else self.code
+        return self._bundle(self._open())
+
+    def _bundle(self, shown: Shown) -> dict[str, Any]:
+        picture, text = shown.picture(self.panels), shown.digest() if self._digest else shown.code
         return {**self.widget._repr_mimebundle_(), "image/png": picture, "text/plain": text}
+
+    def _ipython_display_(self) -> None:
+        if self._drawn or not later.attended():
+            display(self._repr_mimebundle_(), raw=True)
+        else:
+            later.in_turn(partial(self._fill, display(self.widget, display_id=True)))
+
+    async def _fill(self, output: Any) -> None:
+        if self.pane.gone:
+            return
+        with self._showing_errors():
+            # Only this thread touches widgets: some kernels accept them from no other.
+            await asyncio.to_thread(lambda: self._drawn or self._first)
+            shown = self._drawn or self._state(self._first, self._opening)
+            output.update(await asyncio.to_thread(self._bundle, shown), raw=True)
+            self._open()

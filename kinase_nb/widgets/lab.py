@@ -1,12 +1,12 @@
 """The network lab: train a network by hand, and look inside it while it learns."""
 
 import asyncio
+import threading
 import time
-import weakref
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import ipywidgets
 
@@ -58,28 +58,19 @@ _HEIGHT = 160
 class Lab(Explorer):
     """A change of task, seeds, rate or a switch starts a new run; the old curve stays on the plot.
 
-    Attributes
-    ----------
-    result
-        The run on show. Its ``net`` is the first seed's ``kn.Network``.
-    task
-        The asyncio task of the last Run.
+    ``result`` is the run on show. Its ``net`` is the first seed's ``kn.Network``.
     """
 
-    _all: ClassVar[weakref.WeakSet["Lab"]] = weakref.WeakSet()
+    _run: LabRun
 
     def __init__(self, patterns: Patterns | None) -> None:
-        for other in self._all:  # running a cell again must not leave the old lab training unseen
-            other.pause()
-        self._all.add(self)
         self._setups, tasks = dict(SETUPS), _TASKS
         if patterns is not None:
             self._setups["yours"] = Setup.of(checks.instance("task", patterns, Patterns))
             tasks = {"your patterns": "yours", **tasks}
-        self.task: asyncio.Task[None] | None = None
         self._earlier: list[tuple[str, Mapping[str, Array]]] = []
         self._started_with: dict[str, Any] = {}
-        self._receiver, self._number, self._token = 0, 0, object()
+        self._receiver, self._number = 0, 0
         self._boxes = {
             "settings": {
                 "task": menu("Task", tasks),
@@ -98,8 +89,11 @@ class Lab(Explorer):
         }
         controls = {name: x for box in self._boxes.values() for name, x in box.items()}
         super().__init__(LabRun, controls, {}, [], self._describe, _HEIGHT, digest=False)
+        self._lay_out()
+        self._new_run()
+        self._defaults = self.values
 
-    def _start(self) -> None:
+    def _lay_out(self) -> None:
         amounts: dict[str, int | str] = {
             "+1 ms": 1,
             "+10 ms": 10,
@@ -120,8 +114,6 @@ class Lab(Explorer):
             self.status,
         )
         self._below = picks.add_class("kn-controls")
-        self._new_run()
-        self._defaults = self.values
 
     # Runs
 
@@ -151,25 +143,25 @@ class Lab(Explorer):
         run = LabRun(setup, settings["seeds"], **changes)
         run.advance(run.cycles_to_end("trial"))
         same_task = settings["task"] == self._started_with.get("task")
-        if same_task and len(self.result.net.history):
-            scores = {name: self.result.curves(name) for name in lab_panels.SCORES}
+        if same_task and len(self._run.net.history):
+            scores = {name: self._run.curves(name) for name in lab_panels.SCORES}
             self._earlier = [(self._label(), scores), *self._earlier][: lab_panels.RUNS - 1]
             self._number += 1
-        self.result, self._started_with = run, settings
+        self._run, self._started_with = run, settings
         if not same_task:
             self._new_task()
         self._draw()
 
     def _new_task(self) -> None:
-        net, picks, old = self.result.net, self._boxes["picks"], self.pane
+        net, picks, old = self._run.net, self._boxes["picks"], self.pane
         self._earlier, self._number = [], 0
-        self.panels = lab_panels.panels(self.result, lambda: self.values, self._pick)
-        self.pane = Pane(self.panels, _HEIGHT)
+        self.panels = lab_panels.panels(self._run, lambda: self.values, self._pick)
+        self.pane = Pane(self.panels, _HEIGHT, self.stop)
         self.widget.children = (*self._above, self.pane, self._below)
         old.close()
         # Start on a synapse that has just changed.
         path = next(iter(net.paths.values()))
-        change = abs(self.result.last[f"{path.name}.DWt"])
+        change = abs(self._run.last[f"{path.name}.DWt"])
         sender, neuron = divmod(int(change.argmax()), change.shape[1])
         with self._quietly():
             picks["layer"].options, picks["path"].options = list(net.layers), list(net.paths)
@@ -182,7 +174,7 @@ class Lab(Explorer):
 
     def _fit_picks(self) -> None:
         """Where it can be, the synapse on show is one of the neuron on show."""
-        net, picks = self.result.net, self._boxes["picks"]
+        net, picks = self._run.net, self._boxes["picks"]
         with self._quietly():
             if picks["path"].value != self._path:
                 picks["layer"].value = net.paths[picks["path"].value].receiver
@@ -219,7 +211,7 @@ class Lab(Explorer):
     def _draw(self, note: str = "") -> None:
         self._fit_picks()
         self.status.value, self.status.layout.display = note, None if note else "none"
-        self._show(self.result, self.values)
+        self._show(self._run, self.values)
 
     def _describe(self, run: LabRun, values: Mapping[str, Any]) -> View:
         return lab_panels.view(
@@ -227,7 +219,7 @@ class Lab(Explorer):
         )
 
     def _code(self, values: Mapping[str, Any]) -> str:
-        run, name = self.result, self._started_with["task"]
+        run, name = self._run, self._started_with["task"]
         changes = "".join(f", {key}={value!r}" for key, value in run.changes.items())
         order = ", ".join(f"{key}={value!r}" for key, value in run.setup.order.items())
         make = f"net = kn.Network.for_patterns(task, seed=0{changes})"
@@ -239,57 +231,52 @@ class Lab(Explorer):
     # Buttons
 
     def _cycles(self, amount: int | str) -> int:
-        return amount if isinstance(amount, int) else self.result.cycles_to_end(amount)
+        return amount if isinstance(amount, int) else self._run.cycles_to_end(amount)
 
     def step(self, amount: int | str) -> None:
         """Pause, and go on by some ms, or to the end of the "trial" or the "epoch"."""
         self.pause()
         with self._showing_errors():
-            left = self.result.advance(self._cycles(amount), 10 * _WORK_SECONDS)
+            left = self._run.advance(self._cycles(amount), 10 * _WORK_SECONDS)
             with suppress(RuntimeError):  # a script has no event loop
                 if left:  # a long epoch can be paused like any run
-                    self._go(left)
+                    self._begin(partial(self._loop, left))
                     left = 0
             while left:
-                left = self.result.advance(left, _WORK_SECONDS)
+                left = self._run.advance(left, _WORK_SECONDS)
             self._draw()
 
     def run(self) -> None:
         """Train up to the task's usual number of epochs or, from there, as many again."""
-        run = self.result
+        run = self._run
         epochs = run.setup.epochs - len(run.net.history) % run.setup.epochs
         with self._showing_errors():
-            self._go(run.cycles_to_end("epoch", epochs))
+            self._begin(partial(self._loop, run.cycles_to_end("epoch", epochs)))
 
-    def _go(self, cycles: int) -> None:
-        self._token = object()
-        self.task = asyncio.get_running_loop().create_task(self._loop(cycles, self._token))
-
-    async def _loop(self, cycles: int, token: object) -> None:
-        with self._showing_errors():
-            drawn, in_frame = time.perf_counter(), None
-            while cycles and token is self._token:
-                if in_frame is None:
-                    speed = self.values["speed"]
-                    in_frame = min(cycles, self._cycles(speed)) if speed else cycles
-                if in_frame:
-                    done = in_frame - self.result.advance(in_frame, _WORK_SECONDS)
-                    cycles, in_frame = cycles - done, in_frame - done
-                if not cycles or time.perf_counter() > drawn + _FRAME_SECONDS:
-                    drawn, in_frame = time.perf_counter(), None
-                    self._draw()
-                await asyncio.sleep(0.005)  # with less, the kernel is slow to hear Pause
+    async def _loop(self, cycles: int, stop: threading.Event) -> None:
+        drawn, in_frame = time.perf_counter(), None
+        while cycles and not stop.is_set():
+            if in_frame is None:
+                speed = self.values["speed"]
+                in_frame = min(cycles, self._cycles(speed)) if speed else cycles
+            if in_frame:
+                done = in_frame - self._run.advance(in_frame, _WORK_SECONDS)
+                cycles, in_frame = cycles - done, in_frame - done
+            if not cycles or time.perf_counter() > drawn + _FRAME_SECONDS:
+                drawn, in_frame = time.perf_counter(), None
+                self._draw()
+            await asyncio.sleep(0.005)  # with less, the kernel is slow to hear Pause
 
     def pause(self) -> None:
         """Stop where the network is."""
-        self._token = object()
-        if self.task and not self.task.done():
+        if self._busy:
+            self.stop()
             self._draw()
 
     def diagnose(self) -> None:
         """Show what ``net.diagnose()`` says."""
         self.pause()
-        self._draw(self.result.net.diagnose())
+        self._draw(self._run.net.diagnose())
 
     def clear(self) -> None:
         """Take the earlier runs off the plot."""

@@ -172,6 +172,7 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         "files": files,
         "images": [m.table for m in panel.marks if m.kind == "image"],
         "wide": panel.wide,
+        "height": height,
         "taps": panel.on_tap is not None,
         "item": json_item(plot),
     }

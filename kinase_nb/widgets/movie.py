@@ -1,6 +1,7 @@
 """An explorer of a training run: a slider moves through it, and Play draws it as it goes."""
 
 import asyncio
+import threading
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -21,8 +22,6 @@ class Movie(Explorer):
     def __init__(
         self, function: Callable[..., Any], controls: Mapping[str, Any], *args: Any, **kwargs: Any
     ) -> None:
-        self.task: asyncio.Task[None] | None = None
-        self._token = object()
         controls = {**controls, "done": slider("Training done (%)", 100, 0, 100, _STRIDE)}
         kwargs["viewing"] = ["done"]
         super().__init__(function, controls, *args, **kwargs)
@@ -30,21 +29,19 @@ class Movie(Explorer):
 
     def _moved(self, names: Collection[str]) -> None:
         if not self._setting:
-            self._token = object()  # any move by the reader stops Play
+            self.stop()  # any move by the reader stops Play
         super()._moved(names)
 
     def play(self) -> None:
         """Run the slider from start to end."""
-        self._token = object()
         with self._showing_errors():
-            self.task = asyncio.get_running_loop().create_task(self._play(self._token))
+            self._begin(self._play)
 
-    async def _play(self, token: object) -> None:
-        with self._showing_errors():
-            for done in range(0, 101, _STRIDE):
-                if token is not self._token:
-                    return
-                with self._quietly():
-                    self.controls["done"].value = done
-                super()._moved(["done"])
-                await asyncio.sleep(_FRAME_SECONDS)
+    async def _play(self, stop: threading.Event) -> None:
+        for done in range(0, 101, _STRIDE):
+            if stop.is_set():
+                return
+            with self._quietly():
+                self.controls["done"].value = done
+            super()._moved(["done"])
+            await asyncio.sleep(_FRAME_SECONDS)

@@ -48,7 +48,7 @@ function asImage(Bokeh, table) {
 }
 
 // ``words`` collects each element that shows a title or a label, with the text that it started with.
-function addCard(grid, { title, legend, wide }, words) {
+function addCard(grid, { title, legend, wide, height }, words) {
   const card = add(grid, "div", wide ? "kn-card kn-wide" : "kn-card");
   words.push([add(card, "div", "kn-title", title), title]);
   const keys = add(card, "div", "kn-legend");
@@ -57,13 +57,16 @@ function addCard(grid, { title, legend, wide }, words) {
     add(key, "i", `kn-key kn-${kind}`).style.color = color;
     words.push([add(key, "span", "kn-label", label), label]);
   }
-  return add(card, "div", "kn-figure");
+  const host = add(card, "div", "kn-figure");
+  host.style.minHeight = `${height}px`;
+  return host;
 }
 
-function render({ model, el }) {
+// Returns the function that takes the view down.
+function show({ model, el }) {
   el.classList.add("kn-pane");
   const error = add(el, "div", "kn-error");
-  const readout = add(el, "div", "kn-readout", "Waiting for the kernel…");
+  const readout = add(el, "div", "kn-readout", "Making the first picture…");
   const grid = add(el, "div", "kn-grid");
   const details = add(el, "details");
   add(details, "summary", "", "Get the data and the code");
@@ -77,11 +80,17 @@ function render({ model, el }) {
   const words = [];
   const hosts = figures.map((figure) => addCard(grid, figure, words));
   let plots = [];
-  let Bokeh;
+  let Bokeh, started;
 
   function draw() {
     const frame = model.get("frame");
-    if (!plots.length || !frame.tables) return;
+    if (!frame.tables) return;
+    started ??= start().catch((reason) => {
+      error.textContent = `The plot could not be drawn: ${reason}`;
+      console.error(reason);
+    });
+    if (!plots.length) return;
+    readout.textContent = frame.readout;
     plots.forEach(({ plot, sources, scale, find }, k) => {
       for (const key of figures[k].names) find(`names ${key}`).data = { name: frame.names[key] };
       const names = frame.names[figures[k].along_x];
@@ -99,7 +108,6 @@ function render({ model, el }) {
       const text = frame.renamed[first] ?? first;
       if (element.textContent !== text) element.textContent = text;
     }
-    readout.textContent = frame.readout;
     code.textContent = `import kinase_nb as kn\n\n${frame.code}`;
   }
 
@@ -142,16 +150,9 @@ function render({ model, el }) {
   const theme = new MutationObserver(draw); // a canvas does not follow a new theme by itself
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
   showError();
-  model.send({ views: 1 });
-  const started = start();
-  started.catch((reason) => {
-    error.textContent = `The plot could not be drawn: ${reason}`;
-    console.error(reason);
-  });
-
+  draw();
   return async () => {
     theme.disconnect();
-    if (model.comm_live !== false) model.send({ views: -1 });
     model.off("msg:custom", receive);
     model.off("change:frame", draw);
     model.off("change:error", showError);
@@ -163,4 +164,20 @@ function render({ model, el }) {
   };
 }
 
-export default { render };
+// Once for each pane. The page counts its own views, since a page that is reloaded says no goodbye.
+export default () => {
+  const views = new Map();
+  function render({ model, el }) {
+    const report = () => model.comm_live !== false && model.send({ views: views.size });
+    function close(old) {
+      views.get(old)?.();
+      views.delete(old);
+    }
+    // When an output is updated, JupyterLab drops its old view from the page without a word.
+    [...views.keys()].filter((old) => !old.isConnected).forEach(close);
+    views.set(el, show({ model, el }));
+    report();
+    return () => (close(el), report());
+  }
+  return { render };
+};

@@ -28,11 +28,10 @@ class Pane(anywidget.AnyWidget):
     frame: Any = traitlets.Dict().tag(sync=True)  # all that a move of a slider changes
     error = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, panels: Sequence[Panel], height: int) -> None:
+    def __init__(self, panels: Sequence[Panel], height: int, on_gone: Callable[[], None]) -> None:
         super().__init__(figures=json.dumps([live.describe(panel, height) for panel in panels]))
-        self._panels, self._views = panels, 0
+        self._panels, self._on_gone = panels, on_gone
         self.gone = False  # it was on show, and its cell has been run again or cleared
-        self.on_gone: Callable[[], None] = lambda: None
         self.on_msg(self._receive)
 
     def show(self, data: Mapping[str, Mapping[str, Array]], view: View, code: str) -> None:
@@ -56,9 +55,8 @@ class Pane(anywidget.AnyWidget):
             # On request, not in a trait: a page needs it once, and a saved notebook never.
             self.send("bokehjs", [(settings.bokehjs_path() / "js" / "bokeh.min.js").read_bytes()])
         elif "views" in message:
-            self._views += message["views"]
-            self.gone = self._views <= 0
+            self.gone = message["views"] == 0
             if self.gone:
-                self.on_gone()
+                self._on_gone()
         elif on_tap := self._panels[message["panel"]].on_tap:
             on_tap(message["x"], message["y"])

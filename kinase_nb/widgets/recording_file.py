@@ -91,8 +91,7 @@ class SpikeFile(Explorer):
         ]
         super().__init__(kn.read_spikes, controls, {}, panels, _view)
         self.take_uploads(self._upload)
-        if is_path:
-            self.set(path=os.fspath(spikes))
+        self.set(path=os.fspath(spikes) if is_path else "")
 
     def _moved(self, names: Collection[str]) -> None:
         if not self._setting and "path" in names:
@@ -154,7 +153,7 @@ class Follower(Runner):
         return {"spikes": Called(self.source.result, self.source.code), **super().values}
 
     def reset(self) -> None:
-        if self._first[1]["spikes"].value is self.source.result:
+        if self._opening["spikes"].value is self.source.result:
             super().reset()
         else:
             self.set(**self._defaults)

@@ -109,6 +109,10 @@ class PairExplorer(Follower):
         how: dict[str, Any] = {"preview": preview, "viewing": ("sender", "receiver"), "waits": True}
         super().__init__(source, kn.plasticity, controls, {}, panels, self._draw, 235, **how)
 
+    def set(self, **values: Any) -> None:
+        self._pair(self.result)  # which fills the two menus
+        super().set(**values)
+
     def _follow(self) -> None:
         self._defaults["jitter_ms"] = _jitter_for(self.source.result)
         with self._quietly():

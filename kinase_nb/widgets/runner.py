@@ -3,12 +3,13 @@
 import asyncio
 import threading
 from collections.abc import Mapping
-from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from inspect import signature
 from typing import Any
 
 import ipywidgets
 
-import kinase_nb as kn
 from kinase_nb.widgets.explorer import Explorer
 
 _PREVIEW = "This is a small preview. Press Run for the settings above."
@@ -21,31 +22,27 @@ class _StoppedError(Exception):
 class Runner(Explorer):
     """Until Run is pressed it shows a preview: the function, with ``preview``'s arguments changed.
 
-    The function takes ``progress=`` and runs in a thread, so the notebook stays usable.
+    The function takes ``progress=`` and runs in a thread, so the notebook stays usable. If it takes
+    ``watch=`` too, its result is drawn as it grows.
     """
 
     def __init__(self, *args: Any, preview: Mapping[str, Any], **kwargs: Any) -> None:
-        self._preview = preview
-        self._stop = threading.Event()
-        self.task: asyncio.Task[None] | None = None
+        self._hint = _PREVIEW * bool(preview)
         self.bar = ipywidgets.FloatProgress(max=1)
-        self.status = ipywidgets.Label()
+        self.status = ipywidgets.Label(self._hint)
         super().__init__(*args, **kwargs)
-
-    def _start(self) -> None:
-        self.pane.on_gone = self.stop
+        self._opening |= preview
         self._lead_with(Run=self.run, Stop=self.stop)
-        values = {**self.values, **self._preview}
-        with nullcontext() if self._waits else kn.backends.without_waiting():
-            self._show(self._call(values, progress=False), values)
-        self._first = self.result, values
         self._button_row.children += (self.bar, self.status)
-        self.status.value = _PREVIEW * bool(self._preview)
+
+    def _call(self, values: Mapping[str, Any], **more: Any) -> Any:
+        return super()._call(values, **{"progress": False, **more})
 
     def reset(self) -> None:
         super().reset()
-        self._show(*self._first)
-        self.status.value = _PREVIEW * bool(self._preview)
+        with self._showing_errors():
+            self._show(self._first, self._opening)
+        self.status.value = self._hint
 
     def _changed(self) -> None:
         self.stop()
@@ -54,40 +51,49 @@ class Runner(Explorer):
     def run(self) -> None:
         """Start on the controls' settings, in place of any earlier run."""
         self.stop()
-        self._stop, self.status.value = threading.Event(), "Running…"
+        self.status.value = "Running…"
         with self._showing_errors():
-            self.task = asyncio.get_running_loop().create_task(self._run(self.values, self._stop))
+            self._begin(partial(self._run, self.values))
 
     def stop(self) -> None:
-        """Abandon the run, and keep the last picture."""
-        if self.task and not self.task.done() and not self._stop.is_set():
+        """Abandon the run, and go back to the last picture."""
+        if self._busy:
             self.status.value = "Stopped. The plots still show the earlier result."
-        self._stop.set()
+            self._restore()
+        super().stop()
         self.bar.value = 0
 
+    def _restore(self) -> None:
+        """Take a half-grown result off the plots."""
+        if (shown := self._drawn) and not self.error:
+            self.pane.show(shown.data, shown.view, shown.code)
+
     async def _run(self, values: Mapping[str, Any], stop: threading.Event) -> None:
-        done = 0.0
+        # The worker leaves widgets alone: some kernels accept them from one thread only.
+        news: dict[str, Any] = {"done": 0.0}
 
         def progress(share: float) -> None:
-            # The worker leaves widgets alone: some kernels accept them from one thread only.
-            nonlocal done
-            done = share
+            news["done"] = share
             if stop.is_set():
                 raise _StoppedError
 
         def work() -> Any:
+            grows = "watch" in signature(self.function).parameters
+            watch = {"watch": partial(news.__setitem__, "so far")} if grows else {}
             try:
                 progress(0)
-                return self._call(values, progress=progress)
+                return self._call(values, progress=progress, **watch)
             except _StoppedError:
                 return None
 
         worker = asyncio.ensure_future(asyncio.to_thread(work))
         while not (await asyncio.wait([worker], timeout=0.1))[0]:
             if not stop.is_set():
-                self.bar.value = done
+                self.bar.value = news["done"]
+                if "so far" in news:
+                    part = self._state(news.pop("so far"), values)
+                    self.pane.show(part.data, replace(part.view, readout="Training…"), part.code)
         if not stop.is_set():
             self.status.value = ""
-            with self._showing_errors():
-                self._show(worker.result(), values)
-                self.bar.value, self.status.value = 1, "Done."
+            self._show(worker.result(), values)
+            self.bar.value, self.status.value = 1, "Done."

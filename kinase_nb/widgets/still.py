@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -54,10 +55,10 @@ def _draw(
             return axes.broken_barh(spans, (low, high - low), alpha=0.14, linewidth=0, **style)
 
 
-def render(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], view: View) -> bytes:
-    """The picture, with the readout above it."""
-    columns = 2 if len(panels) == 4 else min(3, len(panels))
+def lay_out(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], view: View) -> Figure:
+    """The panels, with the readout above them."""
     ends = np.cumsum([1 + panel.wide for panel in panels]).tolist()
+    columns = 2 if len(panels) == 4 else min(3, ends[-1])
     rows = -(-ends[-1] // columns)
     figure = Figure(figsize=(10, 0.7 + 2.6 * rows), dpi=90, layout="constrained")
     figure.suptitle(textwrap.fill(view.readout, 125), fontsize=10, parse_math=False)
@@ -87,11 +88,16 @@ def render(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], vie
         if panel.y.low < 0 and not panel.scale and not panel.y.ticks:
             axes.axhline(0, color=GREY, linewidth=0.7)
         if any(mark.label for mark in marks):
-            axes.legend(fontsize=8, framealpha=0.6, edgecolor="none")
-    full, small = io.BytesIO(), io.BytesIO()
+            axes.legend(fontsize=8, framealpha=0.6, edgecolor="none").set_in_layout(False)
+    return figure
+
+
+def as_png(figure: Figure) -> bytes:
+    canvas, file = FigureCanvasAgg(figure), io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in another script
-        figure.savefig(full, format="png")
+        canvas.draw()  # savefig would draw twice
     # A palette makes the file much smaller.
-    Image.open(full).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(small, "png")
-    return small.getvalue()
+    picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "png")
+    return file.getvalue()

@@ -30,7 +30,7 @@ def feedback_demo() -> Runner:
             tables[f"correct, {name}"] = spread(demo.trials, demo.correct[n])
         for name, delta, kinase in zip(demo.conditions[:2], demo.delta, demo.kinase, strict=False):
             tables[name] = {"delta": delta, "kinase": kinase}
-        r = demo.r[:, :, CHECKPOINTS.index(values["sample_at"])].mean(axis=1)
+        r = demo.r[:, :, demo.trials <= values["sample_at"]][:, :, -1].mean(axis=1)
         correct = demo.correct[:, :, -1].mean(axis=1)
         readout = (
             f"{_count(demo.r.shape[1])}. After {values['sample_at']:,} trials, "
