@@ -87,6 +87,7 @@ def use(box):
 @pytest.mark.parametrize("path", sorted(lab.NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.name)
 def test_every_explorer_repaints_and_no_label_is_cut_off(open_notebook, path):
     notebook, trained = open_notebook(path.name), False
+    notebook.wait_for_pictures()
     for cell in lab.explorer_cells(path):
         box = notebook.explorer(cell)
         runs = box.get_by_role("button", name="Run", exact=True).count()
@@ -100,8 +101,9 @@ def test_every_explorer_repaints_and_no_label_is_cut_off(open_notebook, path):
         assert labels.evaluate_all(clipped) == []
 
 
-def test_reload_rerun_theme_and_download(open_notebook):
+def test_reload_rerun_restart_theme_and_download(open_notebook):
     notebook, cell = open_notebook("00_start_here.ipynb"), 3
+    notebook.wait_for_pictures()
     box = notebook.explorer(cell)
     repaints(box, box.get_by_role("button", name="Fall", exact=True).click)
     picture = pixels(box)
@@ -131,6 +133,15 @@ def test_reload_rerun_theme_and_download(open_notebook):
     notebook.run_all()
     use(notebook.explorer(cell))
     assert notebook.page.evaluate("Bokeh.documents.length") <= 1 + 6  # the old figures went
+
+    notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(box).to_have_class(re.compile("disconnected"))
+    assert "Run All" in box.evaluate("box => getComputedStyle(box, '::before').content")
+    notebook.run_all()
+    notebook.command("docmanager:save")
+    notebook.page.goto(notebook.page.url)  # while the explorers are still being filled in
+    notebook.wait_until_idle()
+    use(notebook.explorer(5))
 
 
 def test_the_lab(open_notebook):
@@ -166,6 +177,7 @@ def test_upload_follow_pick_and_download(open_notebook, tmp_path):
     table = spikes.to_frame().rename(columns={"time_ms": "time"})
     table.assign(remark="x" * 16_000).to_csv(tmp_path / "mine.csv", index=False)  # over 10 MB
     notebook = open_notebook(OWN_DATA)
+    notebook.wait_for_pictures()
     opener, pairs, rules, *_ = lab.explorer_cells(lab.NOTEBOOKS / OWN_DATA)
 
     box = notebook.explorer(opener)
@@ -197,6 +209,7 @@ def test_upload_follow_pick_and_download(open_notebook, tmp_path):
 
 def test_a_run_stops_when_its_cell_is_cleared(open_notebook):
     notebook = open_notebook(SWEEPS)
+    notebook.wait_for_pictures()
     the_map, speeds = lab.explorer_cells(lab.NOTEBOOKS / SWEEPS)
     notebook.explorer(speeds).locator(".noUi-handle").press("Home")
     use(notebook.explorer(speeds))

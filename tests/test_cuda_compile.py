@@ -23,12 +23,12 @@ def launches(request):
     return request.param, kernels.launched(request.param)
 
 
-def to_cuda(entry, args):
+def to_cuda(entry, args, over_2_gb=False):
     """What a launch with these arguments does first; see cupyx.jit._interface."""
     from cupyx.jit import _compile, _cuda_typerules, _cuda_types
 
     types = [
-        _cuda_types.CArray(x.dtype, x.ndim, x.flags.c_contiguous, True)
+        _cuda_types.CArray(x.dtype, x.ndim, x.flags.c_contiguous, not over_2_gb)
         if isinstance(x, np.ndarray)
         else _cuda_typerules.get_ctype_from_scalar("cuda", x)
         for x in args
@@ -96,7 +96,9 @@ def test_team_kernel_compiles_for_sm_90(job, whole_grid, dtype):
 
     kernel, tiled, plain = kernels.team_launch(JOBS[job], dtype)
     args = np.int64(0), np.int64(1), *(np.moveaxis(x, -1, 0) for x in tiled), *plain
-    result = to_cuda(team_entry_point(kernel, len(tiled), whole_grid), args)
+    # The larger cases also get CuPy's 64-bit indices, which take more registers.
+    large = (job, whole_grid, dtype) in CASES
+    result = to_cuda(team_entry_point(kernel, len(tiled), whole_grid), args, large)
     report = build(result.code)
     assert result.enable_cooperative_groups == whole_grid
     assert set(re.findall(r"(\d+) bytes (?:stack frame|spill)", report)) == {"0"}, report

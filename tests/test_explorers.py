@@ -6,6 +6,7 @@ import random
 import re
 import threading
 from base64 import b64decode
+from itertools import combinations
 from unittest import mock
 
 import numpy as np
@@ -15,6 +16,7 @@ from PIL import Image, ImageColor
 import kinase_nb as kn
 from kinase_nb import widgets
 from kinase_nb.experiments import scaling
+from kinase_nb.widgets import still
 from kinase_nb.widgets.plots import Axis
 from tests.explorers import INSTANT, NAMES, stops
 
@@ -94,6 +96,13 @@ def test_the_output_has_a_widget_a_picture_and_a_digest(name):
     for mark in (mark for panel in explorer.panels for mark in panel.marks):
         if mark.kind in ("line", "bars", "ticks") and len(explorer.data[mark.table][mark.x]) > 2:
             assert np.abs(colors - ImageColor.getrgb(mark.color)).max(axis=1).min() < 16, mark
+
+
+@pytest.mark.parametrize("name", ["three_tasks", "protocol_designer", "network_lab"])
+def test_a_wide_panel_covers_no_other_in_the_picture(name):
+    explorer = getattr(widgets, name)()
+    figure = still.lay_out(explorer.panels, explorer.data, explorer._open().view)
+    assert not any(a.bbox.fully_overlaps(b.bbox) for a, b in combinations(figure.axes, 2))
 
 
 def test_an_error_shows_and_goes_away_again():
@@ -240,6 +249,49 @@ def test_a_run_ends_when_it_is_no_longer_wanted(button):
         clicked.set()
         await runner.task
         assert (repr(runner), runner.error, went_on) == (preview, "", [])
+
+    asyncio.run(use())
+
+
+@pytest.mark.parametrize(
+    ("name", "call", "size", "sizes"),
+    [
+        ("compare", {"question": "hogs", "seeds": 1}, lambda x: len(x.trials), range(1, 41)),
+        ("feedback_demo", {"seeds": 1, "sample_at": 500}, lambda x: len(x.trials), range(1, 7)),
+        ("hebbian_share", {"seeds": 3}, lambda x: x.held_out.shape[1], [1, 2, 3]),
+        ("learning_map", {"taus": [40], "seeds": 3}, len, [1, 2, 3]),
+    ],
+)
+def test_a_watcher_sees_the_result_grow_and_changes_nothing(name, call, size, sizes):
+    function, seen = getattr(kn.experiments, name), []
+    watched, alone = (function(**call, progress=False, watch=x) for x in (seen.append, None))
+    assert list(map(size, seen)) == list(sizes)
+    assert repr(watched) == repr(alone)
+    assert getattr(watched, "attrs", None) == getattr(alone, "attrs", None)
+
+
+def test_a_growing_result_is_drawn_and_stop_takes_it_away():
+    drawn = threading.Event()
+
+    def growing(progress, watch, **given):
+        watch(kn.experiments.hebbian_share(seeds=2, progress=False))
+        drawn.wait(30)
+        progress(0.5)
+
+    async def use():
+        runner = widgets.hebbian_share()
+        assert runner.readout.startswith("One seed")
+        runner.function, first = growing, runner.pane.frame
+        growing.__name__, growing.__module__ = "hebbian_share", "kinase_nb.experiments"
+        runner.run()
+        while runner.pane.frame["readout"] != "Training…":
+            assert not runner.task.done()
+            await asyncio.sleep(0.05)
+        assert runner.pane.frame["tables"] != first["tables"]
+        runner.stop()
+        drawn.set()
+        await runner.task
+        assert runner.pane.frame == first
 
     asyncio.run(use())
 

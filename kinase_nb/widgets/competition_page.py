@@ -206,7 +206,7 @@ def bcm_curve() -> Explorer:
             marks,
         )
     ]
-    return Explorer(kn.experiments.bcm_curve, controls, presets, panels, view, height=220)
+    return Explorer(kn.experiments.bcm_curve, controls, presets, panels, view, height=260)
 
 
 def dark_rearing() -> Movie:

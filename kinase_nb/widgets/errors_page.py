@@ -109,12 +109,12 @@ def hebbian_share(network: str = "rate") -> Runner:
             "high": mean + error,
         }
         listed = "; ".join(
-            f"{x:.0%} at {share:g}" for share, x in zip(run.shares, mean, strict=True)
+            f"{x:.0%} with {share:g}" for share, x in zip(run.shares, mean, strict=True)
         )
         count = "One seed" if seeds == 1 else f"Means of {seeds} seeds"
         return View(
             {"pairs": table | {"trained": run.trained.mean(axis=1)}},
-            f"{count}. New pairs named wrongly: {listed}.",
+            f"{count}. New pairs named wrongly, by the Hebbian share: {listed}.",
         )
 
     shares = SHARES[checks.choice("network", network, SHARES)]

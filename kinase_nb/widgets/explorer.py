@@ -46,6 +46,8 @@ class Explorer:
         The asyncio task of the last Run or Play, if it has such a button.
     """
 
+    _slow = False  # whether others should get their first pictures before it
+
     def __init__(
         self,
         function: Callable[..., Any],
@@ -284,7 +286,8 @@ class Explorer:
         if self._drawn or not later.attended():
             display(self._repr_mimebundle_(), raw=True)
         else:
-            later.in_turn(partial(self._fill, display(self.widget, display_id=True)))
+            fill = partial(self._fill, display(self.widget, display_id=True))
+            later.in_turn(fill, lambda: (not self.pane.in_sight, self._slow))
 
     async def _fill(self, output: Any) -> None:
         if self.pane.gone:

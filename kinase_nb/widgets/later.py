@@ -1,13 +1,14 @@
-"""Show an explorer at once and fill it in afterwards, so that Run All need not wait for it."""
+"""Work that waits until the notebook's cells have run, so that Run All need not wait for it."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from IPython import get_ipython
 
-_QUIET_SECONDS = 0.1
-_turns: list[asyncio.Task[None]] = []
+_QUIET_SECONDS = 0.1  # with no new cell for this long, none is waiting
+_waiting: dict[Callable[[], Awaitable[None]], Callable[[], Any]] = {}
+_worker: asyncio.Task[None] | None = None
 
 
 def attended() -> bool:
@@ -16,18 +17,22 @@ def attended() -> bool:
     return bool(request.get("content", {}).get("allow_stdin"))
 
 
-def in_turn(work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """After the cells that are waiting to run, and after all work that was given earlier."""
-
-    async def turn(before: list[asyncio.Task[None]]) -> None:
-        shell: Any = get_ipython()
-        if before:
-            await asyncio.wait(before)
-        cells = None
-        while not before and cells != shell.execution_count:
+async def _work_through() -> None:
+    shell: Any = get_ipython()
+    cells = None
+    while _waiting:
+        if cells != shell.execution_count:
             cells = shell.execution_count
             await asyncio.sleep(_QUIET_SECONDS)
+            continue
+        work = min(_waiting, key=lambda work: _waiting[work]())
+        del _waiting[work]
         await work()
 
-    _turns.append(task := asyncio.get_running_loop().create_task(turn(_turns[-1:])))
-    task.add_done_callback(_turns.remove)
+
+def in_turn(work: Callable[[], Awaitable[None]], rank: Callable[[], Any]) -> None:
+    """One at a time: whichever then has the lowest rank, or has waited longest."""
+    global _worker
+    _waiting[work] = rank
+    if _worker is None or _worker.done():
+        _worker = asyncio.get_running_loop().create_task(_work_through())

@@ -22,6 +22,14 @@ function loadBokeh(model) {
   return shared.ready;
 }
 
+// Bokeh draws only on the page, and JupyterLab may keep a cell off it until the reader scrolls there.
+function onPage(el) {
+  return new Promise((resolve) => {
+    const observer = new ResizeObserver(() => el.isConnected && (observer.disconnect(), resolve()));
+    observer.observe(el);
+  });
+}
+
 function unpack({ columns, values }) {
   const all = new Float64Array(values.buffer.slice(values.byteOffset, values.byteOffset + values.byteLength));
   const rows = all.length / columns.length;
@@ -118,6 +126,7 @@ function show({ model, el }) {
 
   async function start() {
     Bokeh = await loadBokeh(model);
+    while (!el.isConnected) await onPage(el);
     plots = await Promise.all(
       figures.map(async ({ item, tables, taps }, k) => {
         const views = await Bokeh.embed.embed_item(item, hosts[k]);
@@ -149,10 +158,13 @@ function show({ model, el }) {
   model.on("change:error", showError);
   const theme = new MutationObserver(draw); // a canvas does not follow a new theme by itself
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
+  const sight = new IntersectionObserver((changes) => started || model.send({ in_sight: changes.at(-1).isIntersecting }));
+  sight.observe(el);
   showError();
   draw();
   return async () => {
     theme.disconnect();
+    sight.disconnect();
     model.off("msg:custom", receive);
     model.off("change:frame", draw);
     model.off("change:error", showError);
@@ -168,7 +180,11 @@ function show({ model, el }) {
 export default () => {
   const views = new Map();
   function render({ model, el }) {
-    const report = () => model.comm_live !== false && model.send({ views: views.size });
+    function report() {
+      try {
+        model.send({ views: views.size, blank: !model.get("frame").tables });
+      } catch {} // a kernel that has gone need not hear
+    }
     function close(old) {
       views.get(old)?.();
       views.delete(old);

@@ -32,6 +32,7 @@ class Pane(anywidget.AnyWidget):
         super().__init__(figures=json.dumps([live.describe(panel, height) for panel in panels]))
         self._panels, self._on_gone = panels, on_gone
         self.gone = False  # it was on show, and its cell has been run again or cleared
+        self.in_sight = False  # of the reader; known only until it has its first picture
         self.on_msg(self._receive)
 
     def show(self, data: Mapping[str, Mapping[str, Array]], view: View, code: str) -> None:
@@ -54,9 +55,13 @@ class Pane(anywidget.AnyWidget):
         if message == "bokehjs":
             # On request, not in a trait: a page needs it once, and a saved notebook never.
             self.send("bokehjs", [(settings.bokehjs_path() / "js" / "bokeh.min.js").read_bytes()])
+        elif "in_sight" in message:
+            self.in_sight = message["in_sight"]
         elif "views" in message:
             self.gone = message["views"] == 0
             if self.gone:
                 self._on_gone()
+            elif message.get("blank"):  # the first picture may have come while the page reloaded
+                self.send_state("frame")
         elif on_tap := self._panels[message["panel"]].on_tap:
             on_tap(message["x"], message["y"])

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from kinase_nb.arrays import Array
 
 # Okabe and Ito's colours, which stay apart in the common kinds of colour blindness.
-RED, BLUE, GREEN, ORANGE, PURPLE, SKY = (
-    "#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9",
+RED, BLUE, GREEN, ORANGE, PURPLE, SKY, YELLOW = (
+    "#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442",
 )  # fmt: skip
 GREY = "#808080"  # readable on both light and dark pages
 DIVERGING = (BLUE, "#F7F7F7", RED)
-RISING = ("#1B1F4B", BLUE, GREEN, "#F0E442")
+RISING = ("#1B1F4B", BLUE, GREEN, YELLOW)
 SERIES = (RED, BLUE, GREEN, ORANGE, PURPLE, SKY, GREY)
 
 Tables: TypeAlias = Mapping[str, Mapping[str, ArrayLike]]  # table -> column -> values

@@ -11,7 +11,18 @@ from kinase_nb.arrays import Array
 from kinase_nb.params import RULE_TITLES
 from kinase_nb.widgets.common import grid, signed
 from kinase_nb.widgets.controls import notches
-from kinase_nb.widgets.plots import BLUE, GREEN, GREY, ORANGE, PURPLE, Axis, Mark, Panel, View
+from kinase_nb.widgets.plots import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    YELLOW,
+    Axis,
+    Mark,
+    Panel,
+    View,
+)
 from kinase_nb.widgets.recording_file import Follower, SpikeFile
 
 _MOST_UNITS, _MOST_POINTS = 200, 3000  # that are drawn
@@ -76,7 +87,7 @@ class PairExplorer(Follower):
         }
         picked = Mark("dots", "picked", "receiver", "sender", "picked", GREEN, width=1, hover=False)
         found = Mark(
-            "dots", "found", "receiver", "sender", "p ≤ 0.05", GREEN, width=0.4, hover=False
+            "dots", "found", "receiver", "sender", "p ≤ 0.05", YELLOW, width=0.7, hover=False
         )
         dw = Mark("image", "dw", "receiver", "sender", z="dw")
         z = Mark("image", "z", "receiver", "sender", z="z")

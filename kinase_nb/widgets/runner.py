@@ -26,9 +26,11 @@ class Runner(Explorer):
     ``watch=`` too, its result is drawn as it grows.
     """
 
+    _slow = True
+
     def __init__(self, *args: Any, preview: Mapping[str, Any], **kwargs: Any) -> None:
         self._hint = _PREVIEW * bool(preview)
-        self.bar = ipywidgets.FloatProgress(max=1)
+        self.bar = ipywidgets.FloatProgress(max=1, layout={"width": "160px", "display": "none"})
         self.status = ipywidgets.Label(self._hint)
         super().__init__(*args, **kwargs)
         self._opening |= preview
@@ -51,7 +53,7 @@ class Runner(Explorer):
     def run(self) -> None:
         """Start on the controls' settings, in place of any earlier run."""
         self.stop()
-        self.status.value = "Running…"
+        self.status.value, self.bar.layout.display = "Running…", None
         with self._showing_errors():
             self._begin(partial(self._run, self.values))
 
@@ -61,7 +63,7 @@ class Runner(Explorer):
             self.status.value = "Stopped. The plots still show the earlier result."
             self._restore()
         super().stop()
-        self.bar.value = 0
+        self.bar.value, self.bar.layout.display = 0, "none"
 
     def _restore(self) -> None:
         """Take a half-grown result off the plots."""
@@ -94,6 +96,6 @@ class Runner(Explorer):
                     part = self._state(news.pop("so far"), values)
                     self.pane.show(part.data, replace(part.view, readout="Training…"), part.code)
         if not stop.is_set():
-            self.status.value = ""
+            self.status.value, self.bar.layout.display = "", "none"
             self._show(worker.result(), values)
-            self.bar.value, self.status.value = 1, "Done."
+            self.status.value = "Done."

@@ -147,7 +147,7 @@ def pooled_timing() -> Explorer:
     bars = Mark("bars", "peak_times", "time_ms", "percent", color=BLUE, width=4.5)
     panels = [
         Panel("diff in three minus phases", time, Axis("diff (Hz)", 0, 40), curves),
-        Panel("When diff was largest, in 300", time, Axis("Trials (%)", 0, 60), [bars]),
+        Panel("When diff was largest, in 300 trials", time, Axis("Trials (%)", 0, 60), [bars]),
     ]
     presets = {"One neuron": {"neurons": 1}, "A thousand": {"neurons": 1000}}
     return Explorer(kn.experiments.pooled_timing, controls, presets, panels, view)

@@ -32,8 +32,9 @@ def feedback_demo() -> Runner:
             tables[name] = {"delta": delta, "kinase": kinase}
         r = demo.r[:, :, demo.trials <= values["sample_at"]][:, :, -1].mean(axis=1)
         correct = demo.correct[:, :, -1].mean(axis=1)
+        when = f"After {values['sample_at']:,} trials" if values["sample_at"] else "Before training"
         readout = (
-            f"{_count(demo.r.shape[1])}. After {values['sample_at']:,} trials, "
+            f"{_count(demo.r.shape[1])}. {when}, "
             f"r = {signed(r[0], 2)} with feedback and {signed(r[1], 2)} without. In the end "
             f"{correct[0]:.0%} and {correct[1]:.0%} of new patterns are classed right."
         )
