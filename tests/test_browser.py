@@ -18,6 +18,8 @@ pytestmark = pytest.mark.skipif(
     not (lab.find_chromium() or os.environ.get("KINASE_NB_TEST_ALL")),
     reason="no Chromium on PATH or in KINASE_NB_CHROMIUM",
 )
+ALL = {path.name for path in lab.NOTEBOOKS.glob("*.ipynb")}
+START, LAB = "00_start_here.ipynb", "04_network_lab.ipynb"
 OWN_DATA, SWEEPS = "05_your_own_data.ipynb", "06_sweeps_and_gpu.ipynb"
 expect.set_options(timeout=lab.TIMEOUT_MS)
 
@@ -84,26 +86,29 @@ def use(box):
         repaints(box, button.click)
 
 
-@pytest.mark.parametrize("path", sorted(lab.NOTEBOOKS.glob("*.ipynb")), ids=lambda path: path.name)
-def test_every_explorer_repaints_and_no_label_is_cut_off(open_notebook, path):
-    notebook, trained = open_notebook(path.name), False
+def tour(notebook, name, may_run=False):
+    """Every explorer repaints, and no label is cut off. Training is slow, so one Run must do."""
     notebook.wait_for_pictures()
-    for cell in lab.explorer_cells(path):
+    for cell in lab.explorer_cells(lab.NOTEBOOKS / name):
         box = notebook.explorer(cell)
         runs = box.get_by_role("button", name="Run", exact=True).count()
-        # Training is slow, so one Run in a notebook must do. Two notebooks have their own tests.
-        if not runs or not (trained or path.name in (OWN_DATA, SWEEPS)):
+        if may_run or not runs:
             use(box)
-        trained |= bool(runs)
+        may_run &= not runs
         box.page.mouse.move(0, 0)
         labels = box.locator(".widget-label, .widget-readout, .kn-buttons button, .kn-title")
         clipped = "es => es.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
         assert labels.evaluate_all(clipped) == []
+    return notebook
+
+
+@pytest.mark.parametrize("name", sorted(ALL - {START, LAB, OWN_DATA, SWEEPS}))
+def test_the_notebooks_that_have_no_test_of_their_own(open_notebook, name):
+    tour(open_notebook(name), name, may_run=True)
 
 
 def test_reload_rerun_restart_theme_and_download(open_notebook):
-    notebook, cell = open_notebook("00_start_here.ipynb"), 3
-    notebook.wait_for_pictures()
+    notebook, cell = tour(open_notebook(START), START), 3
     box = notebook.explorer(cell)
     repaints(box, box.get_by_role("button", name="Fall", exact=True).click)
     picture = pixels(box)
@@ -145,7 +150,7 @@ def test_reload_rerun_restart_theme_and_download(open_notebook):
 
 
 def test_the_lab(open_notebook):
-    box = open_notebook("04_network_lab.ipynb").explorer(3)
+    box = tour(open_notebook(LAB), LAB).explorer(3)
     readout, titles = box.locator(".kn-readout"), box.locator(".kn-title")
 
     def press(name):
@@ -176,8 +181,7 @@ def test_upload_follow_pick_and_download(open_notebook, tmp_path):
     spikes = kn.Spikes.from_counts(kn.spike_trains([40, 50, 60], 5000), names)
     table = spikes.to_frame().rename(columns={"time_ms": "time"})
     table.assign(remark="x" * 16_000).to_csv(tmp_path / "mine.csv", index=False)  # over 10 MB
-    notebook = open_notebook(OWN_DATA)
-    notebook.wait_for_pictures()
+    notebook = tour(open_notebook(OWN_DATA), OWN_DATA)
     opener, pairs, rules, *_ = lab.explorer_cells(lab.NOTEBOOKS / OWN_DATA)
 
     box = notebook.explorer(opener)
@@ -208,8 +212,7 @@ def test_upload_follow_pick_and_download(open_notebook, tmp_path):
 
 
 def test_a_run_stops_when_its_cell_is_cleared(open_notebook):
-    notebook = open_notebook(SWEEPS)
-    notebook.wait_for_pictures()
+    notebook = tour(open_notebook(SWEEPS), SWEEPS)
     the_map, speeds = lab.explorer_cells(lab.NOTEBOOKS / SWEEPS)
     notebook.explorer(speeds).locator(".noUi-handle").press("Home")
     use(notebook.explorer(speeds))
@@ -217,7 +220,7 @@ def test_a_run_stops_when_its_cell_is_cleared(open_notebook):
     box.locator(".noUi-handle").press("End")
     box.get_by_role("button", name="Run", exact=True).click()
     expect(box).to_contain_text("Running…")
-    running = "len([x for x in __import__('asyncio').all_tasks() if 'Runner' in repr(x)])"
+    running = "len([x for x in __import__('asyncio').all_tasks() if 'Explorer._begin' in repr(x)])"
     assert notebook.evaluate(running) == "1"
     notebook.command("notebook:clear-all-cell-outputs")
     deadline = time.monotonic() + 20

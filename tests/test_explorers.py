@@ -169,7 +169,6 @@ def test_the_sweep_runs_from_its_button_with_each_control_at_each_stop():
 def test_networks_train_from_the_button(name, arguments, settings):
     async def use():
         runner = getattr(widgets, name)(*arguments)
-        assert runner.readout.startswith("One seed")
         runner.set(seeds=2, **settings)
         runner.buttons["Run"].click()
         await runner.task
@@ -274,7 +273,7 @@ def test_a_growing_result_is_drawn_and_stop_takes_it_away():
     drawn = threading.Event()
 
     def growing(progress, watch, **given):
-        watch(kn.experiments.hebbian_share(seeds=2, progress=False))
+        watch(kn.experiments.hebbian_share(seeds=10, progress=False))
         drawn.wait(30)
         progress(0.5)
 

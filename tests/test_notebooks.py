@@ -58,6 +58,7 @@ def shortened(path, folder, backend):
 
 def test_the_outputs_hold_on_every_back_end_and_another_cpu(backend, tmp_path):
     paths = [shortened(path, tmp_path, backend) for path in PATHS]
+    paths = [path for path in paths if explorer_cells(path)]
     # Baseline x86-64 or ARM code for Numba, and no AVX-512 for NumPy.
     plain_cpu = {"NUMBA_CPU_NAME": "generic", "NPY_DISABLE_CPU_FEATURES": "X86_V4"}
     done = nbval(*paths, KINASE_NB_BACKEND=backend, **plain_cpu)

@@ -14,6 +14,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.utils.estimator_checks import check_estimator
 
 import kinase_nb as kn
+from kinase_nb.network.wts import _listed
 from tests import nets, shared
 
 CLEAN = "name,Length,width,ok,kind\nx,5.5,1,TRUE,b\ny,4.25,2,false,a\nz,6,3,true,b\n"
@@ -218,6 +219,12 @@ def test_a_damaged_weight_file_gives_a_clear_error_or_loads(tmp_path_factory, at
         message = str(error)
     assert any(word in message for word in ("w.wts is damaged", "layer", "path"))
     assert np.isfinite(net["AToB.LWt"]).all()
+
+
+@given(st.lists(st.floats(-1e9, 1e9, width=32), min_size=50))
+def test_a_weight_is_written_with_its_own_few_digits(numbers):
+    values = np.array(numbers, np.float32)
+    assert _listed(values) == [float(str(x)) for x in values]
 
 
 @shared.needed

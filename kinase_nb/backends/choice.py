@@ -141,11 +141,11 @@ def _fastest(job: Job) -> str:
         if key not in _started:
             if not _may_wait.get():
                 continue
-            if job.fits_a_slider():
-                _seconds_at_stake[key] += gain / _REPEAT_WEIGHT
-            else:
-                _seconds_at_stake[key] = _REPEAT_WEIGHT * _seconds_at_stake[key] + gain
-            if _seconds_at_stake[key] < _START_SECONDS[name]:
+            small = job.fits_a_slider()
+            before = _seconds_at_stake[key, small]
+            stake = before + gain / _REPEAT_WEIGHT if small else _REPEAT_WEIGHT * before + gain
+            _seconds_at_stake[key, small] = stake
+            if stake < _START_SECONDS[name]:
                 continue
         found = _attempt(name)
         if isinstance(found, Backend) and (name != "cupy" or job.nbytes < found.free_bytes()):

@@ -89,6 +89,8 @@ def _listed(values: Array) -> list[Any]:
         scale = 10 ** (digits - 1 - size)
         rounded = np.rint(exact * scale) / scale
         np.copyto(short, rounded, where=rounded.astype(np.float32) == values)
+    far = (size < -13) | (size > 5)  # their scales are not exact in float64
+    short[far] = values[far].astype(str).astype(float)
     return short.tolist()
 
 
