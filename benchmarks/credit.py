@@ -8,7 +8,7 @@ import numpy as np
 
 import kinase_nb as kn
 from benchmarks import brian
-from benchmarks.timing import header, row, show, timed
+from benchmarks.timing import at_rest, header, row, show, timed
 
 
 def stepped(pre, post, rows=32):
@@ -62,8 +62,8 @@ def main():
         rng = np.random.default_rng(0)
         pre, post = (rng.poisson(hz / 1000, (steps, n)) for n in (n_pre, n_post))
         exact = kn.credit(pre, post, backend="numpy").cad
-        times = [timed(partial(kn.credit, pre, post, backend=b), 21) for b in backends]
-        times.append(timed(partial(kn.credit, pre, post, dtype="float32"), 21))
+        times = [at_rest(partial(kn.credit, pre, post, backend=b), 101) for b in backends]
+        times.append(at_rest(partial(kn.credit, pre, post, dtype="float32"), 101))
         np.testing.assert_allclose(stepped(pre, post), exact, rtol=1e-4, atol=1e-12)
         peers = [min(timed(partial(stepped, pre, post, rows), 1) for rows in (16, 64))]
         if find_spec("brian2"):

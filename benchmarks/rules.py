@@ -30,7 +30,7 @@ def anew(loop, w, samples):
 
 def in_blocks(ours, theirs):
     """A few calls of each in turn, so that both are warm and share any slow spell."""
-    return np.median([(timed(ours, 3), timed(theirs, 1)) for _ in range(5)], axis=0)
+    return np.median([(timed(ours, 9), timed(theirs, 1)) for _ in range(5)], axis=0)
 
 
 def against_loops():

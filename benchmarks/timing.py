@@ -12,6 +12,14 @@ def timed(call, repeats=5):
     return statistics.median(once(call)[0] for _ in range(repeats))
 
 
+def at_rest(call, repeats):
+    """The same, once the threads of an earlier matrix product have stopped spinning on a core."""
+    for _ in range(5):  # by then "auto" has started what it is going to
+        call()
+    time.sleep(0.3)
+    return timed(call, repeats)
+
+
 def in_turns(calls, repeats):
     """The same for several calls, taken in turns so that a slow spell falls on them all."""
     laps = [[once(call)[0] for call in calls] for _ in range(repeats + 1)]

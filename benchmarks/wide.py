@@ -9,7 +9,7 @@ import numpy as np
 import kinase_nb as kn
 from benchmarks.cases import CASES, counts
 from benchmarks.recordings import poisson
-from benchmarks.timing import header, in_new_process, in_turns, once, row, show, timed
+from benchmarks.timing import at_rest, header, in_new_process, in_turns, once, row, show, timed
 
 SIZES = {"small": 0.03, "usual": 1, "ten times": 10}
 NUMPY_SECONDS = 3  # the reference back end is left out where it would take longer
@@ -97,7 +97,7 @@ def floors():
     }
     header("Kernel, and what sets its floor", "Time", "Floor", "Ratio")
     for label, (call, floor) in work.items():
-        spent = timed(partial(call, progress=False))
+        spent = at_rest(partial(call, progress=False), 5)
         row(label, show(spent), show(floor), f"{spent / floor:.1f}")
 
 

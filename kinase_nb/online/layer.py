@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,13 +74,18 @@ def backend_for(name: str, recipe: Recipe, course: Course) -> Backend:
     return choose_for_teams(name, 32 * runs, needed)
 
 
+@lru_cache(maxsize=4)
+def _head(units: int, grid_columns: int) -> Array:
+    head = np.zeros((units, k.WEIGHTS), np.float32)
+    head[:, k.NUMBER], head[:, k.THRESHOLD] = 1 + np.arange(units), 0.25
+    head[:, k.GRID_ROW], head[:, k.GRID_COLUMN] = np.divmod(np.arange(units), grid_columns)
+    return head
+
+
 def new_state(xp: Any, recipe: Recipe, weights: Array) -> Array:
     """(run, unit, row), around these weights."""
     runs, units, inputs = weights.shape
-    head = np.zeros((units, k.WEIGHTS), np.float32)
-    head[:, k.NUMBER] = 1 + np.arange(units)
-    head[:, k.GRID_ROW], head[:, k.GRID_COLUMN] = np.divmod(np.arange(units), recipe.grid_columns)
-    head[:, k.THRESHOLD] = 0.25
+    head = _head(units, recipe.grid_columns)
     state = xp.empty((runs, units, k.WEIGHTS + inputs), np.float32)
     state[..., : k.WEIGHTS], state[..., k.WEIGHTS :] = xp.asarray(head), weights
     return state
@@ -114,10 +120,10 @@ def train(
     steps, shuffle, given = course.steps, course.shuffle, course.given
     kernel = kernel_with(recipe.own) if recipe.own else layer_kernel
     width, every = backend.tile_for(units), course.record_every or _NEVER
-    marks = np.arange(steps.start // every + (steps.start > 0), steps.stop // every + 1) * every
-    marks = marks[: None if course.record_every else 0]
+    first = (steps.start // every + (steps.start > 0)) * every
+    marks = range(first, steps.stop + 1, every) if course.record_every else range(0)
     frames = [
-        to_host(state)[:, None] if 0 in marks[:1] else np.zeros((runs, 0, units, rows), np.float32)
+        to_host(state)[:, None] if 0 in marks else np.zeros((runs, 0, units, rows), np.float32)
     ]
     state, data, settings = (
         backend.asarray(x, np.float32) for x in (state, course.data, course.settings)
@@ -158,4 +164,4 @@ def train(
         _check_bounded(state, recipe, stop)
         if count:
             frames.append(fetched(tape))
-    return Trained(state, np.concatenate(frames, axis=1), marks)
+    return Trained(state, np.concatenate(frames, axis=1), np.array(marks, np.int64))

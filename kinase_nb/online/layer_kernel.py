@@ -40,7 +40,7 @@ def _approach(unit: Tiles, x: Array, rate: Value, following: Array, inputs: Valu
     """
     # Most of a large map is too far from the winner for float32 to hold its change.
     y = unit[k.ACTIVITY]
-    moves, pull = (np.max(y) >= _SLIGHT) & (np.max(rate) > 0), rate * y
+    moves, pull = np.max(np.where(rate > 0, y, 0.0)) >= _SLIGHT, rate * y
     even, odd = 0 * y, 0 * y  # two sums hide the wait for each other
     for i in range(inputs):
         w = unit[k.WEIGHTS + i]

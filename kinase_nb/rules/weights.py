@@ -36,13 +36,15 @@ def _log10_growth(state: Array) -> Array:
 
 def log10_length(state: Array) -> Array:
     """Of each unit's weights, however far they have grown."""
-    length = np.linalg.norm(state[..., k.WEIGHTS :].astype(float), axis=-1)
-    return np.log10(np.maximum(length, 1e-300)) + _log10_growth(state)
+    squares = np.square(state[..., k.WEIGHTS :], dtype=float).sum(axis=-1)
+    return 0.5 * np.log10(squares + 1e-300) + _log10_growth(state)
 
 
 def weights_of(state: Array, frame: Frame) -> Array:
     """In the user's units."""
     weights = state[..., k.WEIGHTS :].astype(float)
+    if not weights.size:  # no frames were recorded
+        return weights
     if state[..., k.DOUBLINGS].any():
         excess = np.maximum(log10_length(state) - _LONGEST, 0)
         weights *= 10 ** (_log10_growth(state) - excess)[..., None]

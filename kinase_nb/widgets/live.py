@@ -105,8 +105,8 @@ def _hover(
     )
 
 
-def describe(panel: Panel, height: int) -> dict[str, Any]:
-    """All that pane.js needs to show this panel."""
+def figure_of(panel: Panel, height: int) -> Any:
+    """As JSON for BokehJS."""
     plot: Any = figure(
         x_range=Range1d(start=panel.x.low, end=panel.x.high),
         y_range=Range1d(start=panel.y.low, end=panel.y.high),
@@ -120,8 +120,7 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         border_fill_color=None,
         outline_line_color=None,
     )
-    keys = {panel.x.names, panel.y.names} - {""}
-    names = {key: ColumnDataSource({"name": []}, name=f"names {key}") for key in keys}
+    names = {key: ColumnDataSource({"name": []}, name=f"names {key}") for key in panel.names}
     for drawn, grid, axis in ((plot.xaxis, plot.xgrid, panel.x), (plot.yaxis, plot.ygrid, panel.y)):
         drawn.axis_label, drawn.axis_label_text_font_style = axis.label, "normal"
         drawn.axis_line_color = drawn.major_tick_line_color = GREY
@@ -153,26 +152,11 @@ def describe(panel: Panel, height: int) -> dict[str, Any]:
         )
         plot.add_layout(bar, "right")
 
-    tables = list(dict.fromkeys(mark.table for mark in panel.marks))
-    for table in tables:
+    for table in panel.tables:
         marks = [mark for mark in panel.marks if mark.table == table]
         columns: dict[str, Any] = {c: [] for mark in marks for c in (mark.x, mark.y, mark.z) if c}
         source = ColumnDataSource(columns, name=f"table {table}")
         renderers = [_draw(plot, mark, source, mapper) for mark in marks]
         if marks[0].y and marks[0].hover:
             plot.add_tools(_hover(panel, marks, renderers, names))
-    files = [m.table for m in panel.marks if m.y and m.hover]  # not the shading or guide lines
-    legend = [(m.label, m.color, m.kind) for m in panel.marks if m.label]
-    return {
-        "title": panel.title,
-        "legend": legend,
-        "tables": tables,
-        "names": list(names),
-        "along_x": panel.x.names,
-        "files": files,
-        "images": [m.table for m in panel.marks if m.kind == "image"],
-        "wide": panel.wide,
-        "height": height,
-        "taps": panel.on_tap is not None,
-        "item": json_item(plot),
-    }
+    return json_item(plot)

@@ -82,17 +82,17 @@ function show({ model, el }) {
   const files = add(details, "div");
   error.role = "alert";
 
-  const figures = JSON.parse(model.get("figures"));
-  grid.classList.toggle("kn-pairs", figures.length === 4);
-  grid.classList.toggle("kn-two-three", figures.length === 5 && !figures.some((figure) => figure.wide));
+  const cards = model.get("cards");
+  grid.classList.toggle("kn-pairs", cards.length === 4);
+  grid.classList.toggle("kn-two-three", cards.length === 5 && !cards.some((card) => card.wide));
   const words = [];
-  const hosts = figures.map((figure) => addCard(grid, figure, words));
+  const hosts = cards.map((card) => addCard(grid, card, words));
   let plots = [];
   let Bokeh, started;
 
   function draw() {
     const frame = model.get("frame");
-    if (!frame.tables) return;
+    if (!frame.tables || !model.get("figures")) return;
     started ??= start().catch((reason) => {
       error.textContent = `The plot could not be drawn: ${reason}`;
       console.error(reason);
@@ -100,8 +100,8 @@ function show({ model, el }) {
     if (!plots.length) return;
     readout.textContent = frame.readout;
     plots.forEach(({ plot, sources, scale, find }, k) => {
-      for (const key of figures[k].names) find(`names ${key}`).data = { name: frame.names[key] };
-      const names = frame.names[figures[k].along_x];
+      for (const key of cards[k].names) find(`names ${key}`).data = { name: frame.names[key] };
+      const names = frame.names[cards[k].along_x];
       if (names) plot.below[0].major_label_orientation = names.slice(0, 12).join("  ").length > 36 ? Math.PI / 4 : "horizontal";
       const [x, y, z] = frame.limits[k];
       plot.x_range.setv({ start: x[0], end: x[1] });
@@ -109,7 +109,7 @@ function show({ model, el }) {
       if (z) scale.setv({ low: z[0], high: z[1] });
       for (const [name, source] of sources) {
         const table = unpack(frame.tables[name]);
-        source.setv({ data: figures[k].images.includes(name) ? asImage(Bokeh, table) : table }, { check_eq: false });
+        source.setv({ data: cards[k].images.includes(name) ? asImage(Bokeh, table) : table }, { check_eq: false });
       }
     });
     for (const [element, first] of words) {
@@ -127,9 +127,10 @@ function show({ model, el }) {
   async function start() {
     Bokeh = await loadBokeh(model);
     while (!el.isConnected) await onPage(el);
+    const figures = JSON.parse(model.get("figures"));
     plots = await Promise.all(
-      figures.map(async ({ item, tables, taps }, k) => {
-        const views = await Bokeh.embed.embed_item(item, hosts[k]);
+      cards.map(async ({ tables, taps }, k) => {
+        const views = await Bokeh.embed.embed_item(figures[k], hosts[k]);
         const [view] = views;
         const plot = view.model;
         if (taps) {
@@ -144,7 +145,7 @@ function show({ model, el }) {
         return { views, plot, find, scale: find("scale"), sources: tables.map((name) => [name, find(`table ${name}`)]) };
       }),
     );
-    for (const name of new Set(figures.flatMap((figure) => figure.files))) {
+    for (const name of new Set(cards.flatMap((card) => card.files))) {
       add(files, "button", "jupyter-button", `Download ${name}.csv`).onclick = () =>
         download(name, unpack(model.get("frame").tables[name]));
     }
@@ -154,7 +155,7 @@ function show({ model, el }) {
   const receive = (message, [content]) => message.download && save(message.download, content);
 
   model.on("msg:custom", receive);
-  model.on("change:frame", draw);
+  model.on("change:frame change:figures", draw);
   model.on("change:error", showError);
   const theme = new MutationObserver(draw); // a canvas does not follow a new theme by itself
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
@@ -166,7 +167,7 @@ function show({ model, el }) {
     theme.disconnect();
     sight.disconnect();
     model.off("msg:custom", receive);
-    model.off("change:frame", draw);
+    model.off("change:frame change:figures", draw);
     model.off("change:error", showError);
     await started;
     for (const { views, plot } of plots.splice(0)) {
@@ -182,7 +183,7 @@ export default () => {
   function render({ model, el }) {
     function report() {
       try {
-        model.send({ views: views.size, blank: !model.get("frame").tables });
+        model.send({ views: views.size, blank: !model.get("frame").tables || !model.get("figures") });
       } catch {} // a kernel that has gone need not hear
     }
     function close(old) {

@@ -12,8 +12,23 @@ import traitlets
 from bokeh.settings import settings
 
 from kinase_nb.arrays import Array
-from kinase_nb.widgets import live
 from kinase_nb.widgets.plots import Panel, View
+
+
+def _card(panel: Panel, height: int) -> dict[str, Any]:
+    """All that pane.js needs to know of a panel, but for its figure."""
+    return {
+        "title": panel.title,
+        "legend": [(m.label, m.color, m.kind) for m in panel.marks if m.label],
+        "tables": panel.tables,
+        "names": panel.names,
+        "along_x": panel.x.names,
+        "files": [m.table for m in panel.marks if m.y and m.hover],  # not shading or guide lines
+        "images": [m.table for m in panel.marks if m.kind == "image"],
+        "wide": panel.wide,
+        "height": height,
+        "taps": panel.on_tap is not None,
+    }
 
 
 class Pane(anywidget.AnyWidget):
@@ -24,19 +39,24 @@ class Pane(anywidget.AnyWidget):
     _css = Path(__file__).with_name("pane.css").read_text("utf-8")
 
     bokeh_version = traitlets.Unicode(bokeh.__version__).tag(sync=True)
-    figures = traitlets.Unicode().tag(sync=True)  # JSON
+    cards: Any = traitlets.List().tag(sync=True)
+    figures = traitlets.Unicode().tag(sync=True)  # JSON; made with the first frame
     frame: Any = traitlets.Dict().tag(sync=True)  # all that a move of a slider changes
     error = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, panels: Sequence[Panel], height: int, on_gone: Callable[[], None]) -> None:
-        super().__init__(figures=json.dumps([live.describe(panel, height) for panel in panels]))
-        self._panels, self._on_gone = panels, on_gone
+        super().__init__(cards=[_card(panel, height) for panel in panels])
+        self._panels, self._height, self._on_gone = panels, height, on_gone
         self.gone = False  # it was on show, and its cell has been run again or cleared
         self.in_sight = False  # of the reader; known only until it has its first picture
         self.on_msg(self._receive)
 
     def show(self, data: Mapping[str, Mapping[str, Array]], view: View, code: str) -> None:
         """Send these tables to the browser, as one binary message."""
+        if not self.figures:
+            from kinase_nb.widgets.live import figure_of  # Bokeh's models are slow to import
+
+            self.figures = json.dumps([figure_of(panel, self._height) for panel in self._panels])
         tables = {
             name: {"columns": list(table), "values": np.array([*table.values()], "<f8").tobytes()}
             for name, table in data.items()
@@ -62,6 +82,6 @@ class Pane(anywidget.AnyWidget):
             if self.gone:
                 self._on_gone()
             elif message.get("blank"):  # the first picture may have come while the page reloaded
-                self.send_state("frame")
+                self.send_state(["figures", "frame"])
         elif on_tap := self._panels[message["panel"]].on_tap:
             on_tap(message["x"], message["y"])

@@ -102,6 +102,15 @@ class Panel:
     wide: bool = False  # takes the room of two
 
     @property
+    def tables(self) -> list[str]:
+        return list(dict.fromkeys(mark.table for mark in self.marks))
+
+    @property
+    def names(self) -> list[str]:
+        """The keys of its named axes."""
+        return sorted({self.x.names, self.y.names} - {""})
+
+    @property
     def palette(self) -> tuple[str, ...]:
         return DIVERGING if self.scale and self.scale.low < 0 else RISING
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from kinase_nb.results import show_number
-from kinase_nb.widgets import still
 from kinase_nb.widgets.plots import Panel, View
 
 
@@ -30,4 +29,6 @@ class Shown:
 
     def picture(self, panels: Sequence[Panel]) -> str:
         """A PNG, in base 64."""
+        from kinase_nb.widgets import still  # matplotlib, which Run All need not wait for
+
         return b64encode(still.as_png(still.lay_out(panels, self.data, self.view))).decode()
