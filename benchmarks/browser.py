@@ -107,6 +107,7 @@ def pause(browser, address):
     """From the click until the last change of the lab's picture."""
     notebook = lab.Notebook(browser, address, "04_network_lab.ipynb")
     notebook.run_all()
+    notebook.wait_for_pictures()
     box, page = notebook.explorer(3), notebook.page
     page.evaluate(LAST_PAINT)
     header("Pause to last painted frame", "Median", "Slowest of 10")

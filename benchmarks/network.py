@@ -49,7 +49,7 @@ def state(nets):
 
 def line(label, seconds, axon_ms, nets):
     peer = SCALE * axon_ms / 1000 if axon_ms else None
-    against = (show(peer), f"{peer / seconds:.0f}x") if peer else ("", "")
+    against = (show(peer), f"{peer / seconds:.3g}x") if peer else ("", "")
     row(label, show(seconds), *against, *state(nets))
 
 

@@ -45,7 +45,7 @@ def in_new_process(code, env=None, setup=""):
 
 
 def show(seconds):
-    return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
 
 
 def row(*cells):

@@ -262,7 +262,9 @@ class Lab(Explorer):
             if in_frame:
                 done = in_frame - self._run.advance(in_frame, _WORK_SECONDS)
                 cycles, in_frame = cycles - done, in_frame - done
-            if not cycles or time.perf_counter() > drawn + _FRAME_SECONDS:
+            # Flat out, the training leaves the browser less time to paint in.
+            gap = _FRAME_SECONDS * (1 if self.values["speed"] else 3)
+            if not cycles or time.perf_counter() > drawn + gap:
                 drawn, in_frame = time.perf_counter(), None
                 self._draw()
             await asyncio.sleep(0.005)  # with less, the kernel is slow to hear Pause
