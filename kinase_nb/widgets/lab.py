@@ -51,7 +51,7 @@ _SPEEDS = {
     "flat out": None,
 }
 _WORK_SECONDS = 0.025  # between two chances to hear a click
-_FRAME_SECONDS = 0.1  # more frames would only queue up in the browser, and delay Pause
+_FRAME_SECONDS = 0.15  # more frames would only queue up in the browser, and delay Pause
 _HEIGHT = 160
 
 
@@ -263,7 +263,7 @@ class Lab(Explorer):
                 done = in_frame - self._run.advance(in_frame, _WORK_SECONDS)
                 cycles, in_frame = cycles - done, in_frame - done
             # Flat out, the training leaves the browser less time to paint in.
-            gap = _FRAME_SECONDS * (1 if self.values["speed"] else 3)
+            gap = _FRAME_SECONDS * (1 if self.values["speed"] else 2)
             if not cycles or time.perf_counter() > drawn + gap:
                 drawn, in_frame = time.perf_counter(), None
                 self._draw()

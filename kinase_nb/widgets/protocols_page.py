@@ -117,7 +117,7 @@ def protocol_designer() -> Explorer:
     rates = [0, 10, 20, 30, 40, 50, 60, 80, 100]
 
     def arguments(values: dict[str, Any]) -> dict[str, Any]:
-        return {"protocol": "two_phases", "table": {"second_hz": rates, **values}, "runs": 8}
+        return {"protocol": "two_phases", "table": {"second_hz": rates, **values}, "runs": 6}
 
     def view(result: Any, values: Mapping[str, Any]) -> View:
         tables = {}
