@@ -269,13 +269,15 @@ def test_a_watcher_sees_the_result_grow_and_changes_nothing(name, call, size, si
     assert getattr(watched, "attrs", None) == getattr(alone, "attrs", None)
 
 
-def test_a_growing_result_is_drawn_and_stop_takes_it_away():
+@pytest.mark.parametrize("fails", [False, True])
+def test_a_growing_result_is_drawn_and_stop_or_a_failure_takes_it_away(fails):
     drawn = threading.Event()
 
     def growing(progress, watch, **given):
         watch(kn.experiments.hebbian_share(seeds=10, progress=False))
         drawn.wait(30)
         progress(0.5)
+        raise MemoryError("no room")
 
     async def use():
         runner = widgets.hebbian_share()
@@ -287,10 +289,12 @@ def test_a_growing_result_is_drawn_and_stop_takes_it_away():
             assert not runner.task.done()
             await asyncio.sleep(0.05)
         assert runner.pane.frame["tables"] != first["tables"]
-        runner.stop()
+        if not fails:
+            runner.stop()
         drawn.set()
         await runner.task
         assert runner.pane.frame == first
+        assert runner.error == "MemoryError: no room" * fails
 
     asyncio.run(use())
 

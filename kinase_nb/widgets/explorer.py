@@ -71,7 +71,7 @@ class Explorer:
         """
         self._digest, self._fixed = digest, fixed or {}
         self._viewing, self._rewrite, self._waits = set(viewing), arguments, waits
-        self.function, self.controls, self.panels, self._view = function, controls, panels, view
+        self.function, self.controls, self._view = function, controls, view
         self.task: asyncio.Task[None] | None = None
         self._stop = threading.Event()
         self.pane = Pane(panels, height, self.stop)
@@ -95,6 +95,11 @@ class Explorer:
         raw = {name: control.value for name, control in self.controls.items()}
         moved = {name: round(x, 10) if isinstance(x, float) else x for name, x in raw.items()}
         return {**self._fixed, **moved}
+
+    @property
+    def panels(self) -> Sequence[Panel]:
+        """What the plots show."""
+        return self.pane.panels
 
     @property
     def result(self) -> Any:

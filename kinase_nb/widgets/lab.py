@@ -19,7 +19,6 @@ from kinase_nb.patterns import Patterns
 from kinase_nb.widgets import lab_panels
 from kinase_nb.widgets.controls import menu, notches, switch
 from kinase_nb.widgets.explorer import Explorer
-from kinase_nb.widgets.pane import Pane
 from kinase_nb.widgets.plots import View
 
 # Each switch's label, and the change that it makes when it is moved from where it starts.
@@ -107,13 +106,14 @@ class Lab(Explorer):
             disabled=True, rows=3, layout={"width": "auto", "display": "none"}
         )
         settings, switches, picks = (ipywidgets.Box(list(x.values())) for x in self._boxes.values())
-        self._above = (
+        self.widget.children = (
             settings.add_class("kn-controls"),
             switches.add_class("kn-switches"),
             self._button_row,
             self.status,
+            self.pane,
+            picks.add_class("kn-controls"),
         )
-        self._below = picks.add_class("kn-controls")
 
     # Runs
 
@@ -153,12 +153,9 @@ class Lab(Explorer):
         self._draw()
 
     def _new_task(self) -> None:
-        net, picks, old = self._run.net, self._boxes["picks"], self.pane
+        net, picks = self._run.net, self._boxes["picks"]
         self._earlier, self._number = [], 0
-        self.panels = lab_panels.panels(self._run, lambda: self.values, self._pick)
-        self.pane = Pane(self.panels, _HEIGHT, self.stop)
-        self.widget.children = (*self._above, self.pane, self._below)
-        old.close()
+        self.pane.panels = lab_panels.panels(self._run, lambda: self.values, self._pick)
         # Start on a synapse that has just changed.
         path = next(iter(net.paths.values()))
         change = abs(self._run.last[f"{path.name}.DWt"])

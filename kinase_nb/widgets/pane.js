@@ -70,9 +70,10 @@ function addCard(grid, { title, legend, wide, height }, words) {
   return host;
 }
 
-// Returns the function that takes the view down.
+// Shows the figures that the model has now. Returns the function that takes them down.
 function show({ model, el }) {
   el.classList.add("kn-pane");
+  el.replaceChildren();
   const error = add(el, "div", "kn-error");
   const readout = add(el, "div", "kn-readout", "Making the first picture…");
   const grid = add(el, "div", "kn-grid");
@@ -82,7 +83,7 @@ function show({ model, el }) {
   const files = add(details, "div");
   error.role = "alert";
 
-  const cards = model.get("cards");
+  const [cards, json] = [model.get("cards"), model.get("figures")];
   grid.classList.toggle("kn-pairs", cards.length === 4);
   grid.classList.toggle("kn-two-three", cards.length === 5 && !cards.some((card) => card.wide));
   const words = [];
@@ -92,7 +93,7 @@ function show({ model, el }) {
 
   function draw() {
     const frame = model.get("frame");
-    if (!frame.tables || !model.get("figures")) return;
+    if (!json || json !== model.get("figures")) return;
     started ??= start().catch((reason) => {
       error.textContent = `The plot could not be drawn: ${reason}`;
       console.error(reason);
@@ -126,8 +127,8 @@ function show({ model, el }) {
 
   async function start() {
     Bokeh = await loadBokeh(model);
-    while (!el.isConnected) await onPage(el);
-    const figures = JSON.parse(model.get("figures"));
+    while (!grid.isConnected) await onPage(grid);
+    const figures = JSON.parse(json);
     plots = await Promise.all(
       cards.map(async ({ tables, taps }, k) => {
         const views = await Bokeh.embed.embed_item(figures[k], hosts[k]);
@@ -155,19 +156,19 @@ function show({ model, el }) {
   const receive = (message, [content]) => message.download && save(message.download, content);
 
   model.on("msg:custom", receive);
-  model.on("change:frame change:figures", draw);
+  model.on("change:frame", draw);
   model.on("change:error", showError);
   const theme = new MutationObserver(draw); // a canvas does not follow a new theme by itself
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
   const sight = new IntersectionObserver((changes) => started || model.send({ in_sight: changes.at(-1).isIntersecting }));
-  sight.observe(el);
+  sight.observe(grid);
   showError();
   draw();
   return async () => {
     theme.disconnect();
     sight.disconnect();
     model.off("msg:custom", receive);
-    model.off("change:frame change:figures", draw);
+    model.off("change:frame", draw);
     model.off("change:error", showError);
     await started;
     for (const { views, plot } of plots.splice(0)) {
@@ -183,18 +184,24 @@ export default () => {
   function render({ model, el }) {
     function report() {
       try {
-        model.send({ views: views.size, blank: !model.get("frame").tables || !model.get("figures") });
+        model.send({ views: views.size, blank: !model.get("figures") });
       } catch {} // a kernel that has gone need not hear
     }
     function close(old) {
       views.get(old)?.();
       views.delete(old);
     }
+    function rebuild() {
+      if (!views.has(el)) return;
+      close(el);
+      views.set(el, show({ model, el }));
+    }
     // When an output is updated, JupyterLab drops its old view from the page without a word.
     [...views.keys()].filter((old) => !old.isConnected).forEach(close);
     views.set(el, show({ model, el }));
+    model.on("change:figures", rebuild);
     report();
-    return () => (close(el), report());
+    return () => (model.off("change:figures", rebuild), close(el), report());
   }
   return { render };
 };

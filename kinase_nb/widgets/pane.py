@@ -40,32 +40,42 @@ class Pane(anywidget.AnyWidget):
 
     bokeh_version = traitlets.Unicode(bokeh.__version__).tag(sync=True)
     cards: Any = traitlets.List().tag(sync=True)
-    figures = traitlets.Unicode().tag(sync=True)  # JSON; made with the first frame
+    figures = traitlets.Unicode().tag(sync=True)  # JSON; made with the panels' first frame
     frame: Any = traitlets.Dict().tag(sync=True)  # all that a move of a slider changes
     error = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, panels: Sequence[Panel], height: int, on_gone: Callable[[], None]) -> None:
         super().__init__(cards=[_card(panel, height) for panel in panels])
-        self._panels, self._height, self._on_gone = panels, height, on_gone
+        self.panels = panels  # others may take their place, from the next frame on
+        self._built: Sequence[Panel] | None = None
+        self._height, self._on_gone = height, on_gone
         self.gone = False  # it was on show, and its cell has been run again or cleared
         self.in_sight = False  # of the reader; known only until it has its first picture
         self.on_msg(self._receive)
 
     def show(self, data: Mapping[str, Mapping[str, Array]], view: View, code: str) -> None:
         """Send these tables to the browser, as one binary message."""
-        if not self.figures:
-            from kinase_nb.widgets.live import figure_of  # Bokeh's models are slow to import
-
-            self.figures = json.dumps([figure_of(panel, self._height) for panel in self._panels])
         tables = {
             name: {"columns": list(table), "values": np.array([*table.values()], "<f8").tobytes()}
             for name, table in data.items()
         }
-        limits = [panel.limits(data, view) for panel in self._panels]
+        limits = [panel.limits(data, view) for panel in self.panels]
         words = {"readout": view.readout, "renamed": dict(view.renamed), "code": code}
         names = {key: list(map(str, listed)) for key, listed in view.names.items()}
-        self.frame = {"tables": tables, "limits": limits, "names": names, **words}
+        frame = {"tables": tables, "limits": limits, "names": names, **words}
+        if self._built is self.panels:
+            self.frame = frame
+        else:
+            self._build(frame)
         self.error = ""
+
+    def _build(self, frame: dict[str, Any]) -> None:
+        from kinase_nb.widgets.live import figure_of  # Bokeh's models are slow to import
+
+        figures = json.dumps([figure_of(panel, self._height) for panel in self.panels])
+        with self.hold_sync():  # a view must never have one set of panels and another's tables
+            self.cards = [_card(panel, self._height) for panel in self.panels]
+            self.figures, self.frame, self._built = figures, frame, self.panels
 
     def download(self, name: str, content: bytes) -> None:
         """Have the browser save a file."""
@@ -82,6 +92,6 @@ class Pane(anywidget.AnyWidget):
             if self.gone:
                 self._on_gone()
             elif message.get("blank"):  # the first picture may have come while the page reloaded
-                self.send_state(["figures", "frame"])
-        elif on_tap := self._panels[message["panel"]].on_tap:
+                self.send_state(["cards", "figures", "frame"])
+        elif on_tap := self.panels[message["panel"]].on_tap:
             on_tap(message["x"], message["y"])

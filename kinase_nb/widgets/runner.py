@@ -67,8 +67,10 @@ class Runner(Explorer):
 
     def _restore(self) -> None:
         """Take a half-grown result off the plots."""
-        if (shown := self._drawn) and not self.error:
+        if shown := self._drawn:
+            error = self.error
             self.pane.show(shown.data, shown.view, shown.code)
+            self.pane.error = error
 
     async def _run(self, values: Mapping[str, Any], stop: threading.Event) -> None:
         # The worker leaves widgets alone: some kernels accept them from one thread only.
@@ -97,5 +99,7 @@ class Runner(Explorer):
                     self.pane.show(part.data, replace(part.view, readout="Training…"), part.code)
         if not stop.is_set():
             self.status.value, self.bar.layout.display = "", "none"
+            if worker.exception():
+                self._restore()
             self._show(worker.result(), values)
             self.status.value = "Done."
