@@ -62,7 +62,7 @@ def measure(name):
     opening, explorer = once(getattr(widgets, name))
     opening += once(lambda: explorer.result)[0]
     matplotlib, usual, slowest = timed(explorer._repr_mimebundle_, 1), "", ""
-    if name in INSTANT:
+    if name in [*INSTANT, "protocol_predictions"]:
         usual, slowest = map(show, moves(explorer))
     elif name == "network_lab":
         usual = f"+ Trial: {show(timed(partial(explorer.step, 'trial')))}"

@@ -13,4 +13,5 @@ def stops(control):
     """Both ends of a slider, or every option of a menu."""
     if hasattr(control, "min"):
         return [control.min, control.max]
-    return [option[1] if isinstance(option, tuple) else option for option in control.options]
+    options = getattr(control, "options", ())  # a box for a path has none
+    return [option[1] if isinstance(option, tuple) else option for option in options]

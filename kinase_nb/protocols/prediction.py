@@ -1,6 +1,6 @@
 """Each rule's prediction for a protocol's conditions, beside what was measured."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,13 +52,17 @@ class Prediction(Exportable):
     def _arrays(self) -> dict[str, Any]:
         return dict(self.table.items()) | {f"runs_{name}": x for name, x in self.runs.items()}
 
+    def by_rule(self, column: str) -> Array:
+        """A column of ``table`` as (rule, condition), with the rules in the order of ``runs``."""
+        return self.table[column].to_numpy().reshape(len(self.runs), -1)
+
     def describe(self) -> str:
         """The misses of each rule, if there is anything to miss."""
         text = f"Means of {self.settings['runs']:,} runs."
         if "miss" not in self.table:
             return f"{text} Each rule is scaled to its largest change."
-        misses = self.table.groupby("rule", sort=False)["miss"].sum()
-        listed = ", ".join(f"{RULE_TITLES[name]} {n}" for name, n in misses.items())
+        misses = zip(self.runs, self.by_rule("miss").sum(axis=1), strict=True)
+        listed = ", ".join(f"{RULE_TITLES[name]} {n}" for name, n in misses)
         how = "by more than two error bars" if "error" in self.table else "in sign"
         return f"{text} Of {len(self.protocols)} measured points, those missed {how}: {listed}."
 
@@ -75,39 +79,43 @@ class Prediction(Exportable):
 
 
 def _totals(
-    protocol: Protocol, rules: Mapping[str, Any], draws: list[tuple[Array, Array]], clocks: Array
+    protocol: Protocol, rules: Mapping[str, Any], seed: int, runs: range, clocks: Array
 ) -> dict[str, Array]:
     """Each rule's Δw in several runs, which are laid end to end with time for each to fade."""
-    stride = int(protocol.duration_ms) + 3 * max(map(horizon, rules.values())) + 1000
-
-    def in_a_row(runs: Iterable[Array]) -> Array:
-        return np.concatenate([steps + n * stride for n, steps in enumerate(runs)])
+    span = int(protocol.duration_ms) + 3 * max(map(horizon, rules.values())) + 1000
+    stride = span + -span % TRIAL_MS
+    pre, post = protocol.draw_many(seed, runs, stride)
 
     def moments() -> Array:
-        pairs, reach = zip(draws, clocks, strict=True), horizon(rules["kinase"])
-        return in_a_row(protocol.moments(post, clock, reach) for (_, post), clock in pairs)
+        return protocol.moments(post, clocks, horizon(rules["kinase"]), stride)
 
-    trains, totals = pair.Pair(*map(in_a_row, zip(*draws, strict=True))), {}
+    trains, totals = pair.Pair(pre, post), {}
     for rule, params in rules.items():
         course = pair.changes(trains, rule, params, moments)
-        totals[rule] = np.bincount(course["time_ms"] // stride, course["change"], len(draws))
+        totals[rule] = np.bincount(course["time_ms"] // stride, course["change"], len(runs))
     return totals
 
 
-def _rows(rule: str, table: pd.DataFrame, runs: Array) -> pd.DataFrame:
-    dw, sd = runs.mean(axis=1), runs.std(axis=1, ddof=1)
-    if "change" in table:
-        size, wanted = np.linalg.norm(dw), np.linalg.norm(table["change"])
+def _table(conditions: pd.DataFrame, runs: Mapping[str, Array]) -> pd.DataFrame:
+    """All rules at once: the arrays here are (rule, condition)."""
+    given = {name: column.to_numpy() for name, column in conditions.items() if name in MEASURED}
+    every = np.array([*runs.values()])
+    dw, sd = every.mean(axis=2), every.std(axis=2, ddof=1)
+    if "change" in given:
+        size, wanted = np.linalg.norm(dw, axis=1), np.linalg.norm(given["change"])
     else:
-        size, wanted = np.abs(dw).max(), np.float64(1)
-    scale = wanted / size if size > 1e-18 else 0.0  # less is rounding, or what the horizon leaves
-    rows = table.assign(dw=dw, sd=sd, scale=scale, predicted=scale * dw, spread=scale * sd)
-    if "error" in table:
-        rows["miss"] = np.abs(rows["predicted"] - table["change"]) > 2 * table["error"]
-    elif "change" in table:
-        rows["miss"] = np.sign(rows["predicted"]) != np.sign(table["change"])
-    rows.insert(0, "rule", rule)
-    return rows
+        size, wanted = np.abs(dw).max(axis=1), np.float64(1)
+    # Less than 1e-18 is rounding, or what the horizon leaves.
+    scale = np.broadcast_to((wanted / np.where(size > 1e-18, size, np.inf))[:, None], dw.shape)
+    found = {"dw": dw, "sd": sd, "scale": scale, "predicted": scale * dw, "spread": scale * sd}
+    if "error" in given:
+        found["miss"] = np.abs(found["predicted"] - given["change"]) > 2 * given["error"]
+    elif "change" in given:
+        found["miss"] = np.sign(found["predicted"]) != np.sign(given["change"])
+    rule, row = np.divmod(np.arange(dw.size), len(conditions))
+    repeated = {name: column.array[row] for name, column in conditions.items()}
+    columns = {name: x.ravel() for name, x in found.items()}
+    return pd.DataFrame({"rule": np.array([*runs])[rule], **repeated, **columns})
 
 
 def _conditions(protocol: Any, table: Any) -> tuple[str, Callable[..., Protocol], pd.DataFrame]:
@@ -170,12 +178,11 @@ def predict(
             size = max(1, int(_EVENTS_AT_ONCE / (each.events + 1)))
             for first in range(0, runs, size):
                 some = slice(first, first + size)
-                draws = [each.draw(seed, run) for run in range(runs)[some]]
-                for name, totals in _totals(each, chosen, draws, clocks[some]).items():
+                batch = range(runs)[some]
+                for name, totals in _totals(each, chosen, seed, batch, clocks[some]).items():
                     found[name][row, some] = totals
-                report((row + (first + len(draws)) / runs) / len(made))
-    rows = pd.concat([_rows(name, frame, x) for name, x in found.items()], ignore_index=True)
+                report((row + batch.stop / runs) / len(made))
     settings: dict[str, Any] = {"protocol": label, "params": chosen, "runs": runs, "seed": seed}
     if isinstance(protocol, Protocol):
         settings["pieces"] = protocol
-    return Prediction(rows, found, varied, made, provenance(settings))
+    return Prediction(_table(frame, found), found, varied, made, provenance(settings))

@@ -79,27 +79,55 @@ class Protocol:
 
     __mul__ = __rmul__ = repeat
 
-    def _train(self, fixed: Array, column: int, rng: np.random.Generator) -> Array:
-        start, length, hz, poisson = self.phases[:, [START, LENGTH, column, POISSON]].T
-        expected, lead = length * hz / 1000, rng.random(len(hz))
-        counts = np.where(poisson, rng.poisson(expected), np.ceil(expected - lead)).astype(np.int64)
-        own = np.repeat(np.arange(len(hz)), counts)
-        number = np.arange(len(own)) - (np.cumsum(counts) - counts)[own]
-        share = np.where(poisson[own], rng.random(len(own)), (lead[own] + number) / expected[own])
-        return np.sort(_steps(np.concatenate([fixed, start[own] + share * length[own]])))
+    def _drawn(self, seed: int, runs: range) -> tuple[Array, Array]:
+        """The phases' spikes: each one's time, and its train (two a run, the sender's first)."""
+        start, length, poisson = self.phases[:, [START, LENGTH, POISSON]].T
+        expected, poisson = length * self.phases[:, [PRE_HZ, POST_HZ]].T / 1000, poisson > 0
+        # Each run has its own stream, so it is the same whichever others are drawn with it.
+        streams = [np.random.default_rng((seed, run)) for run in runs]
+        lead = np.array([rng.random(expected.shape) for rng in streams])
+        counts = np.ceil(expected - lead).astype(np.int64)
+        scattered = [_none()]
+        for rng, own in zip(streams, counts, strict=True) if poisson.any() else ():
+            own[:, poisson] = rng.poisson(expected[:, poisson])
+            scattered.append(rng.random(own[:, poisson].sum()))
+
+        def by_spike(x: Array) -> Array:
+            return np.repeat(np.broadcast_to(x, counts.shape).ravel(), counts.ravel())
+
+        before = counts.cumsum().reshape(counts.shape) - counts
+        share = (np.arange(counts.sum()) - by_spike(before) + by_spike(lead)) / by_spike(expected)
+        share[by_spike(poisson)] = np.concatenate(scattered)
+        train = np.repeat(np.arange(2 * len(runs)), counts.sum(axis=2).ravel())
+        return by_spike(start) + share * by_spike(length), train
+
+    def draw_many(self, seed: int, runs: range, stride: int) -> tuple[Array, Array]:
+        """The steps of the sender's and of the receiver's spikes, in runs ``stride`` ms apart."""
+        seed, starts = checks.whole("seed", seed, 0, 2**64 - 1), stride * np.arange(len(runs))
+        pre, post = (np.add.outer(starts, _steps(x)).ravel() for x in (self.pre_ms, self.post_ms))
+        if len(self.phases):
+            times, train = self._drawn(seed, runs)
+            steps, received = _steps(times) + starts[train >> 1], train & 1 == 1
+            pre, post = np.append(pre, steps[~received]), np.append(post, steps[received])
+        return np.sort(pre, kind="stable"), np.sort(post, kind="stable")  # nearly in order
 
     def draw(self, seed: int = 0, run: int = 0) -> tuple[Array, Array]:
         """One run: the steps of the sender's and of the receiver's spikes."""
-        key = checks.whole("seed", seed, 0, 2**64 - 1), checks.whole("run", run, 0)
-        rng = np.random.default_rng(key)
-        return self._train(self.pre_ms, PRE_HZ, rng), self._train(self.post_ms, POST_HZ, rng)
+        run = checks.whole("run", run, 0)
+        return self.draw_many(seed, range(run, run + 1), 0)
 
-    def moments(self, steps: Array, clock: int, reach: int) -> Array:
-        """Those of ``learn``; or else the ticks of a clock with this phase, after these steps."""
+    def moments(self, steps: Array, clocks: Array, reach: int, stride: int) -> Array:
+        """Those of ``learn``; or else the ticks after these steps, of each run's own clock.
+
+        ``clocks`` holds their phases. ``stride`` is as in ``draw_many``, in whole periods.
+        """
         if len(self.moments_ms):
-            return _steps(self.moments_ms)
-        ahead = np.arange(1, reach // TRIAL_MS + 2)
-        return clock + TRIAL_MS * np.unique(np.unique((steps - clock) // TRIAL_MS)[:, None] + ahead)
+            return np.add.outer(stride * np.arange(len(clocks)), _steps(self.moments_ms)).ravel()
+        phases = clocks[steps // stride]
+        last = steps - (steps - phases) % TRIAL_MS  # the tick that each step follows
+        ahead = TRIAL_MS * np.arange(1, reach // TRIAL_MS + 2)
+        its_own = ahead <= np.diff(last, append=last[-1:] + ahead[-1])[:, None]
+        return (last[:, None] + ahead)[its_own]
 
     def spikes(self, seed: int = 0, run: int = 0) -> Spikes:
         """One run, as a recording of the units "pre" and "post"."""

@@ -19,6 +19,8 @@ from kinase_nb.models.kinase import cascade
 from kinase_nb.params import HebbParams, RuleParams, STDPParams
 from kinase_nb.recordings.rules import horizon
 
+_TERMS = 16_000  # of a sum, at once: so many stay in the cache
+
 
 def _faded(kept: float, steps: Array) -> Array:
     """kept ** steps. Past e⁻³⁰⁰ it makes no difference, and the arithmetic would be slow."""
@@ -72,15 +74,19 @@ def _responses(params: RuleParams) -> tuple[Array, Array]:
 
 def _at_moments(times: Array, sizes: Array, response: Array, moments: Array) -> Array:
     """The summed responses to events of these sizes."""
-    total = np.zeros(len(moments))
-    following: Array = np.searchsorted(moments, times, side="right")
-    ahead = np.append(moments, np.iinfo(np.int64).max // 2)
-    while len(times):  # each round takes every event to one more moment
-        lag = ahead[following] - 1 - times
-        near = lag < len(response)
-        times, sizes, following = times[near], sizes[near], following[near]
-        total += np.bincount(following, sizes * response[lag[near]], len(moments))
-        following = following + 1
+    some = np.flatnonzero(sizes)
+    times, sizes = times[some], sizes[some]
+    stop = np.searchsorted(times, moments)
+    counts = stop - np.searchsorted(times, moments - len(response))  # of the events in reach
+    ends, total = counts.cumsum(), np.zeros(len(moments))
+    live = np.flatnonzero(counts)
+    cuts = np.searchsorted(ends[live], np.arange(_TERMS, counts.sum(), _TERMS))
+    for part in filter(len, np.split(live, cuts)):
+        n = counts[part]
+        own = n.cumsum() - n  # where each moment's terms start
+        event = np.arange(own[-1] + n[-1]) + np.repeat(stop[part] - n - own, n)
+        lag = np.repeat(moments[part] - 1, n) - times[event]
+        total[part] = np.add.reduceat(sizes[event] * response[lag], own)
     return total
 
 

@@ -37,24 +37,26 @@ _READY = {
 def _beside_data(result: Any, _: Mapping[str, Any]) -> View:
     tables, renamed = {}, {}
     columns = [x for x in result.conditions if result.conditions[x].nunique() > 1]
-    for rule, title in RULE_TITLES.items():
-        rows = result.table[result.table["rule"] == rule]
-        x, mean, spread = np.arange(len(rows)), rows["predicted"], rows["spread"]
+    x, measured = np.arange(len(result.conditions)), "miss" in result.table
+    means, spreads = result.by_rule("predicted"), result.by_rule("spread")
+    changes, errors, missed = (
+        result.by_rule(name) if name in result.table else np.zeros(means.shape, bool)
+        for name in ("change", "error", "miss")
+    )
+    for k, rule in enumerate(result.runs):
+        mean, spread, miss, title = means[k], spreads[k], missed[k], RULE_TITLES[rule]
         tables[rule] = {"x": x, "predicted": mean, "low": mean - spread, "high": mean + spread}
-        if "miss" not in rows:
-            rows = rows[:0].assign(miss=False, change=0.0)
-        else:
-            renamed[title] = f"{title}: misses {rows['miss'].sum()} of {len(rows)}"
-        for name, some in (("fits", ~rows["miss"]), ("misses", rows["miss"])):
-            change, error = rows["change"][some], rows.get("error", 0 * rows["change"])[some]
-            place = np.flatnonzero(some) + 0.2
+        if measured:
+            renamed[title] = f"{title}: misses {miss.sum()} of {len(miss)}"
+        for name, some in (("fits", ~miss & measured), ("misses", miss)):
+            change, error = changes[k, some] * 1.0, errors[k, some]
             tables[f"{rule} {name}"] = {
-                "x": place,
+                "x": x[some] + 0.2,
                 "change": change,
                 "low": change - error,
                 "high": change + error,
             }
-    if not renamed:
+    if not measured:
         renamed = {"measured": "", "measured, and missed": ""}
     cells = result.conditions[columns].to_dict("index").values()
     names = [
@@ -69,7 +71,7 @@ def protocol_predictions(protocol: Any = None, table: Any = None) -> Explorer:
     """Each rule's prediction beside the measured points: of a ready protocol, or of this one."""
     upload = Upload("Your table of results")
     controls = {
-        "runs": notches("Runs", 40, [2, 5, 10, 20, 40, 100, 200]),
+        "runs": notches("Runs", 40, [2, 5, 10, 20, 40]),
         "seed": seed_slider(),
         "file": upload.box,
     }
@@ -121,8 +123,8 @@ def protocol_designer() -> Explorer:
 
     def view(result: Any, values: Mapping[str, Any]) -> View:
         tables = {}
-        for rule, rows in result.table.groupby("rule"):
-            mean, spread = rows["predicted"], rows["spread"]
+        columns = result.by_rule("predicted"), result.by_rule("spread")
+        for rule, mean, spread in zip(result.runs, *columns, strict=True):
             tables[rule] = {
                 "second_hz": rates,
                 "mean": mean,
