@@ -62,10 +62,12 @@ def main():
         rng = np.random.default_rng(0)
         pre, post = (rng.poisson(hz / 1000, (steps, n)) for n in (n_pre, n_post))
         exact = kn.credit(pre, post, backend="numpy").cad
-        times = [at_rest(partial(kn.credit, pre, post, backend=b), 101) for b in backends]
-        times.append(at_rest(partial(kn.credit, pre, post, dtype="float32"), 101))
+        calls = [partial(kn.credit, pre, post, backend=b) for b in backends]
+        calls.append(partial(kn.credit, pre, post, dtype="float32"))
+        # Several rounds, since a slow spell of a shared machine outlasts one.
+        times = np.median([[at_rest(call, 41) for call in calls] for _ in range(7)], axis=0)
         np.testing.assert_allclose(stepped(pre, post), exact, rtol=1e-4, atol=1e-12)
-        peers = [min(timed(partial(stepped, pre, post, rows), 1) for rows in (16, 64))]
+        peers = [min(timed(partial(stepped, pre, post, rows), 3) for rows in (16, 64))]
         if find_spec("brian2"):
             runs = [in_brian(pre, post, threads) for threads in (0, os.cpu_count())]
             np.testing.assert_allclose(runs[-1][0], exact, rtol=1e-4, atol=1e-12)

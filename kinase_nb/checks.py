@@ -15,6 +15,7 @@ from kinase_nb.arrays import Array, module_of, on_gpu
 T = TypeVar("T")
 
 _REAL, _WHOLE = (float, int, Real), (int, Integral)  # the built-in types are far quicker to test
+_OF_64_BITS = np.dtype(np.float64), np.dtype(np.int64)
 LARGEST = 1e9  # products of a few such values still fit in float32
 MAX_RATE_HZ = 1000.0  # a spike in every 1 ms step
 
@@ -109,9 +110,9 @@ def series(name: str, value: Any) -> Array:
 
 def _surely_up_to(values: Array, high: float) -> bool:
     """From 0 up, in one pass: as unsigned integers, negative numbers and NaN are the largest."""
-    if type(values) is not np.ndarray or values.dtype != np.float64:
+    if type(values) is not np.ndarray or values.dtype not in _OF_64_BITS or not 0 <= high < 2**63:
         return False
-    return bool(values.view(np.uint64).max(initial=0) <= np.float64(high).view(np.uint64))
+    return bool(values.view(np.uint64).max(initial=0) <= values.dtype.type(high).view(np.uint64))
 
 
 def within(name: str, values: Array, low: float = -LARGEST, high: float = LARGEST) -> Array:

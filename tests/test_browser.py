@@ -170,10 +170,12 @@ def test_the_lab(open_notebook):
     size = figure.bounding_box()
     figure.click(position={"x": 0.62 * size["width"], "y": 0.4 * size["height"]})
     expect(titles.nth(3)).to_contain_text("Hidden2 neuron")
-    box.get_by_label("Task").select_option(label="exclusive or")
+    for task in "distractors", "sequence", "exclusive or":  # faster than they can be drawn
+        box.get_by_label("Task").select_option(label=task)
     expect(titles.nth(3)).to_contain_text("Hidden neuron")
     box.locator(".kn-pane button").first.wait_for(state="attached")
     repaints(box, lambda: press("+ Trial"))
+    box.page.wait_for_function("Bokeh.documents.length === 8")  # the other tasks' figures went
 
 
 def test_upload_follow_pick_and_download(open_notebook, tmp_path):

@@ -6,6 +6,7 @@ import random
 import re
 import threading
 from base64 import b64decode
+from functools import cache
 from itertools import combinations
 from unittest import mock
 
@@ -22,6 +23,12 @@ from tests.explorers import INSTANT, NAMES, stops
 
 # The lab has tests of its own, and so has the map, which is slow. Speeds differ from run to run.
 NOT_REPEATED = "network_lab", "learning_map", "device_speeds"
+
+
+@cache
+def opened(name):
+    """For tests that only look: a preview takes seconds."""
+    return getattr(widgets, name)()
 
 
 def check(explorer):
@@ -77,7 +84,7 @@ def test_any_order_of_extremes_and_presets(name):
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name not in NOT_REPEATED])
 def test_the_code_shown_gives_the_data_shown(name):
-    explorer = getattr(widgets, name)()
+    explorer = opened(name)
     view = explorer._view(eval(explorer.code, {"kn": kn}), explorer.values)
     assert view.readout == explorer.readout
     for table, columns in view.tables.items():
@@ -87,7 +94,7 @@ def test_the_code_shown_gives_the_data_shown(name):
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "learning_map"])
 def test_the_output_has_a_widget_a_picture_and_a_digest(name):
-    explorer = getattr(widgets, name)()
+    explorer = opened(name)
     bundle = explorer._repr_mimebundle_()
     assert "application/vnd.jupyter.widget-view+json" in bundle
     assert bundle["text/plain"].startswith(explorer.code)

@@ -44,6 +44,14 @@ def test_a_run_equals_the_plasticity_of_its_spikes(rule):
         assert change == pytest.approx(result.dw.loc["pre", "post"], rel=1e-9)
 
 
+@given(st.floats(0, 200), st.integers(0, 2**64 - 1), st.integers(0, 699))
+def test_a_run_is_the_same_among_many(hz, seed, run):
+    protocol = (phase(90, hz, 40, "poisson") + phase(110, 50, hz) + pairings(4) + learn()) * 3
+    among = predict(protocol, rules="kinase", runs=700, seed=seed).runs["kinase"][0, run]
+    alone = kn.plasticity(protocol.spikes(seed, run), moments_ms=protocol.moments_ms)
+    assert among == pytest.approx(alone.dw.loc["pre", "post"], rel=1e-9)
+
+
 def test_without_a_moment_the_mean_is_over_all_phases_of_the_clock():
     counts = pairings(10, 3, 40).spikes().counts(0, 2500)
     mean = predict(pairings(10, 3, 40), rules="kinase", runs=200).table["dw"][0]

@@ -30,7 +30,7 @@ _INSTALL = {
 }
 _START_SECONDS = {"numba": 0.5, "cupy": 4.0}  # to import it, and to compile or load a kernel
 _NEURONS_FOR_GPU = 8000  # an estimate of where a GPU overtakes a few CPU cores
-_CORES = os.cpu_count() or 1
+CORES = os.cpu_count() or 1
 _SLIDER_SECONDS = 0.05  # for which a hand does not notice a wait
 _REPEAT_WEIGHT = 4  # work that has come back will probably come back again
 
@@ -69,7 +69,7 @@ class Job:
             step = 4e-8 * self.lanes if self.lanes <= FEW_LANES else 4e-7 + 3e-10 * self.lanes
             return chain * step + 2e-11 * self.product_operations
         if backend == "numba":
-            cores = min(_CORES, 1 + self.lanes / 32)
+            cores = min(CORES, 1 + self.lanes / 32)
             arithmetic = chain * 1e-11 * max(self.lanes, 32) + 8e-12 * self.product_operations
             return 1e-5 + arithmetic / cores + 1e-10 * self.nbytes
         arithmetic = chain * max(3e-9, 2e-13 * self.lanes) + 2e-13 * self.product_operations

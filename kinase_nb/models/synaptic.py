@@ -115,9 +115,10 @@ def sparse_product_kernel(
         cap[sender, lane], cad[sender, lane] = cap_sum, cad_sum
 
 
-def _spike_list(pre: Array, dtype: np.dtype[Any]) -> tuple[Array, Array, Array]:
+def _spike_list(pre: Array, fired: Array, dtype: np.dtype[Any]) -> tuple[Array, Array, Array]:
     """Where each sender's spikes end in the list, and the time and count of each."""
-    senders, times = np.divmod(np.flatnonzero((pre != 0).T), len(pre))
+    times, senders = np.divmod(np.flatnonzero(fired), pre.shape[1])
+    senders, times = np.divmod(np.sort(senders * len(pre) + times), len(pre))
     ends = np.searchsorted(senders, np.arange(pre.shape[1] + 1))
     return ends, times, pre[times, senders].astype(dtype)
 
@@ -160,8 +161,9 @@ def credit(
     size = max(1, int(engine.piece_operations / max(2 * steps * n_post, 1)))
     for piece in pieces(n_pre, size, progress, what):
         part = engine.asarray(sent[:, piece])
-        if engine.sparse_below and np.count_nonzero(part) < engine.sparse_below * part.size:
-            spikes = _spike_list(part, dtype)
+        most = engine.sparse_below * part.size
+        if most and np.count_nonzero(fired := part != 0) < most:
+            spikes = _spike_list(part, fired, dtype)
             engine.run(sparse_product_kernel, n_post, *spikes, worth, cap[piece], cad[piece])
         else:
             dense = engine.asarray(part, dtype).T

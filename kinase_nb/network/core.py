@@ -70,11 +70,11 @@ class Core:
         return self.layout.design
 
     @cached_property
-    def tables(self) -> tuple[Array, Array, Array]:
-        """The settings of the layers and of the paths, and the bins' weights at a target."""
+    def tables(self) -> tuple[Array, Array]:
+        """The settings of the layers and of the paths."""
         swt = self.arrays["synapses"][0, v.SWt]
         counts = {name: int(np.count_nonzero(swt[x])) for name, x in self.layout.rows.items()}
-        return *settings.tables(self.layout, counts), settings.target_weights(self.design.params)
+        return settings.tables(self.layout, counts)
 
     def path(self, name: str) -> Path | None:
         return next((path for path in self.design.paths if path.name == name), None)

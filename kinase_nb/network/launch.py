@@ -15,6 +15,7 @@ from kinase_nb.network.core import Core
 from kinase_nb.network.feed import coded
 from kinase_nb.network.kernel import network_kernel
 from kinase_nb.network.recording import Tape
+from kinase_nb.network.settings import target_weights
 from kinase_nb.patterns import Patterns
 
 _STEP_OPERATIONS = 400  # of one neuron in one cycle, roughly
@@ -48,9 +49,7 @@ class Launcher:
         """``keep`` names the variables of synapses that someone will look at."""
         self.backend, self.layout = backend, (layout := cores[0].layout)
         nets, params = len(cores), layout.design.params
-        layers, paths, bins = (
-            np.array(x) for x in zip(*(core.tables for core in cores), strict=True)
-        )
+        layers, paths = map(np.array, zip(*(core.tables for core in cores), strict=True))
         self._plan = layout.plan.copy()
         self._plan[k.KEEPS_CHANGES] = "DWt" in keep or paths[:, :, k.SUB_MEAN].any()
         self._plan[k.KEEPS_CREDITS] = params.trace_tau > 1 or bool(keep & {"Syn", "Tr"})
@@ -67,7 +66,8 @@ class Launcher:
         self.arrays = {name: backend.asarray(x) for name, x in self._host.items()}
         self.arrays |= {name: backend.xp.zeros(x, np.float32) for name, x in scratch.items()}
         self._patterns = backend.asarray(self.task.patterns)
-        tables = layout.places, layout.path_table, layers, paths, bins[0]
+        bins = target_weights(params.minus_ms, params.plus_ms)
+        tables = layout.places, layout.path_table, layers, paths, bins
         self._tables = [backend.asarray(table) for table in tables]
         learning = layout.synapse_rows * (40 + layers[:, :, k.SPAN].max())
         cycles = layout.tiles * params.trial_ms * _STEP_OPERATIONS

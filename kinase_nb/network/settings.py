@@ -1,6 +1,7 @@
 """A design's settings, as the tables that the kernel reads."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -88,7 +89,8 @@ def tables(layout: Layout, synapses: Mapping[str, int]) -> tuple[Array, Array]:
     return np.array(layers, np.float32), np.array(paths or [[0] * 4], np.float32)
 
 
-def target_weights(params: NetworkParams) -> Array:
+@lru_cache(maxsize=8)
+def target_weights(minus_ms: int, plus_ms: int) -> Array:
     """Each bin's part in a target synapse's CaP − CaD, newest first."""
-    weights = phase_bin_weights(params.minus_ms // BIN_MS, params.plus_ms // BIN_MS)
+    weights = phase_bin_weights(minus_ms // BIN_MS, plus_ms // BIN_MS)
     return (weights["cap"] - weights["cad"])[::-1].astype(np.float32)

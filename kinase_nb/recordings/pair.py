@@ -76,7 +76,7 @@ def _at_moments(times: Array, sizes: Array, response: Array, moments: Array) -> 
     """The summed responses to events of these sizes."""
     some = np.flatnonzero(sizes)
     times, sizes = times[some], sizes[some]
-    stop = np.searchsorted(times, moments)
+    stop: Array = np.searchsorted(times, moments)
     counts = stop - np.searchsorted(times, moments - len(response))  # of the events in reach
     ends, total = counts.cumsum(), np.zeros(len(moments))
     live = np.flatnonzero(counts)

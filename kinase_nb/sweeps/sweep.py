@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import warnings
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
@@ -16,7 +15,7 @@ import pandas as pd
 
 from kinase_nb import checks
 from kinase_nb.backends import BackendName
-from kinase_nb.backends.choice import choose_for_teams
+from kinase_nb.backends.choice import CORES, choose_for_teams
 from kinase_nb.data.export import provenance
 from kinase_nb.files import PathLike
 from kinase_nb.progress import Progress, meter, part
@@ -75,7 +74,7 @@ def _chunk_size(runs: int, study: Study, elsewhere: bool) -> int:
     """Small enough to share out and to lose; here, large enough to keep every core busy."""
     if study.backend == "cupy" and not elsewhere:
         return _GPU_CHUNK
-    least = 1 if elsewhere else 2 * (os.cpu_count() or 1)
+    least = 1 if elsewhere else 2 * CORES
     return min(_LARGEST_CHUNK, max(-(-runs // _CHUNKS), least))
 
 

@@ -288,14 +288,14 @@ class Explorer:
         return {**self.widget._repr_mimebundle_(), "image/png": picture, "text/plain": text}
 
     def _ipython_display_(self) -> None:
-        if self._drawn or not later.attended():
+        if not later.attended():
             display(self._repr_mimebundle_(), raw=True)
         else:
             fill = partial(self._fill, display(self.widget, display_id=True))
             later.in_turn(fill, lambda: (not self.pane.in_sight, self._slow))
 
     async def _fill(self, output: Any) -> None:
-        if self.pane.gone:
+        if self.pane.gone and not self._drawn:
             return
         with self._showing_errors():
             # Only this thread touches widgets: some kernels accept them from no other.

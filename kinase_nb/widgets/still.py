@@ -74,7 +74,8 @@ def lay_out(panels: Sequence[Panel], data: Mapping[str, Mapping[str, Array]], vi
             if mark.kind in ("cells", "image") and panel.scale:
                 figure.colorbar(drawn, label=panel.scale.label)
         axes.set(xlim=limits[0], ylim=limits[1], xlabel=panel.x.label, ylabel=panel.y.label)
-        axes.set_title(view.renamed.get(panel.title, panel.title), loc="left", fontsize=10)
+        # Given y, matplotlib does not measure every tick again to place it.
+        axes.set_title(view.renamed.get(panel.title, panel.title), loc="left", fontsize=10, y=1)
         axes.spines[["top", "right"]].set_visible(False)
         for drawn_axis, axis in ((axes.xaxis, panel.x), (axes.yaxis, panel.y)):
             if names := view.names.get(axis.names):
