@@ -22,7 +22,7 @@ def find_chromium():
 
 
 @contextmanager
-def _started(command, home, environment):
+def _started(command, ready, home, environment):
     folders = {
         f"JUPYTER_{name.upper()}_DIR": str(home / name) for name in ("config", "data", "runtime")
     }
@@ -31,7 +31,7 @@ def _started(command, home, environment):
         process = subprocess.Popen(command, env=env, cwd=home, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + TIMEOUT_MS / 1000
-        while "is running at" not in (said := (home / "server.log").read_text()):
+        while ready not in (said := (home / "server.log").read_text()):
             assert process.poll() is None, said
             assert time.monotonic() < deadline, said
             time.sleep(0.1)
@@ -62,7 +62,8 @@ def server(home, **environment):
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
     ]
-    with _started(command, home, environment):
+    # It says that it is running before it writes its address down, and this afterwards.
+    with _started(command, "To access the server", home, environment):
         info = json.loads(next((home / "runtime").glob("jpserver-*.json")).read_text())
         yield info["url"], info["token"]
 
@@ -73,7 +74,7 @@ def app_server(home, folder=NOTEBOOKS):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [sys.executable, "-m", "voila", folder, "--no-browser", f"--port={port}"]
-    with _started([*command, "--Voila.ip=127.0.0.1"], home, {}):
+    with _started([*command, "--Voila.ip=127.0.0.1"], "is running at", home, {}):
         yield f"http://127.0.0.1:{port}/"
 
 
