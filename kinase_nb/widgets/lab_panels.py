@@ -113,7 +113,7 @@ def panels(
     ]
     credit = [
         SHADE,
-        line("sender", "sender", GREEN, "synapse"),
+        line("sender", "sender", PURPLE, "synapse"),
         line("receiver", "receiver", ORANGE, "synapse"),
     ]
     history = [

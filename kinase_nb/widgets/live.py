@@ -147,8 +147,7 @@ def figure_of(panel: Panel, height: int) -> Any:
             background_fill_color=None,
             width=14,
             title_text_font_style="normal",
-            title_text_color=GREY,  # a colour bar ignores pane.css
-            major_label_text_color=GREY,
+            name="bar",
         )
         plot.add_layout(bar, "right")
 

@@ -120,6 +120,13 @@ function show({ model, el }) {
     code.textContent = `import kinase_nb as kn\n\n${frame.code}`;
   }
 
+  // A canvas does not follow a new theme by itself, and a colour bar ignores pane.css.
+  function recolour() {
+    const color = getComputedStyle(document.body).getPropertyValue("--jp-ui-font-color1").trim() || "#808080";
+    for (const { find } of plots) find("bar")?.setv({ title_text_color: color, major_label_text_color: color });
+    draw();
+  }
+
   function showError() {
     error.textContent = model.get("error");
     el.classList.toggle("kn-stale", Boolean(model.get("error")));
@@ -150,7 +157,7 @@ function show({ model, el }) {
       add(files, "button", "jupyter-button", `Download ${name}.csv`).onclick = () =>
         download(name, unpack(model.get("frame").tables[name]));
     }
-    draw();
+    recolour();
   }
 
   const receive = (message, [content]) => message.download && save(message.download, content);
@@ -158,7 +165,7 @@ function show({ model, el }) {
   model.on("msg:custom", receive);
   model.on("change:frame", draw);
   model.on("change:error", showError);
-  const theme = new MutationObserver(draw); // a canvas does not follow a new theme by itself
+  const theme = new MutationObserver(recolour);
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
   const sight = new IntersectionObserver((changes) => started || model.send({ in_sight: changes.at(-1).isIntersecting }));
   sight.observe(grid);

@@ -15,6 +15,7 @@ from kinase_nb.widgets.plots import (
     GREEN,
     GREY,
     ORANGE,
+    PURPLE,
     RED,
     SERIES,
     SKY,
@@ -63,7 +64,8 @@ def _beside_data(result: Any, _: Mapping[str, Any]) -> View:
         " / ".join(f"{x:g}" if isinstance(x, float) else str(x) for x in row.values())
         for row in cells
     ]
-    readout = result.describe() + f" The conditions are {' / '.join(columns)}." * bool(columns)
+    words = " / ".join(columns).replace("_hz", " (Hz)").replace("_ms", " (ms)").replace("_", " ")
+    readout = result.describe() + f" The conditions are {words}." * bool(columns)
     return View(tables, readout, renamed, {"conditions": names})
 
 
@@ -147,7 +149,7 @@ def protocol_designer() -> Explorer:
         "firing": menu("Firing", {"regular": "regular", "Poisson": "poisson"}),
     }
     spikes = [
-        Mark("ticks", "pre", "ms", "y", color=BLUE),
+        Mark("ticks", "pre", "ms", "y", color=PURPLE),
         Mark("ticks", "post", "ms", "y", color=ORANGE),
         Mark("rule", "learn", "ms", label="the kinase rule learns"),
     ]

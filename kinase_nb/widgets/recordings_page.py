@@ -12,7 +12,6 @@ from kinase_nb.params import RULE_TITLES
 from kinase_nb.widgets.common import grid, signed
 from kinase_nb.widgets.controls import notches
 from kinase_nb.widgets.plots import (
-    BLUE,
     GREEN,
     GREY,
     ORANGE,
@@ -97,7 +96,7 @@ class PairExplorer(Follower):
         ]
         moments = [Mark("dots", "moments", "credit", "error", color=PURPLE, width=0.35)]
         window = [
-            Mark("steps", "window", "ms", "sender", "sender", BLUE),
+            Mark("steps", "window", "ms", "sender", "sender", PURPLE),
             Mark("steps", "window", "ms", "receiver", "receiver", ORANGE),
         ]
         snug, rate = Axis.snug, Axis.snug("Rate (Hz)")
