@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 import nbformat
+import psutil
 
 from benchmarks.timing import header, once, row, show
 from tests import lab
@@ -141,6 +142,20 @@ def run_all(browser, address, path):
     return show(free), show(drawn), f"{peak:.0f} MB"
 
 
+def together(browser, address):
+    """The memory of the server and all kernels. Shared pages count once, as in a container."""
+    opened = []
+    for path in sorted(lab.NOTEBOOKS.glob("*.ipynb")):
+        opened.append(lab.Notebook(browser, address, path.name))
+        opened[-1].run_all()
+        opened[-1].wait_for_pictures()
+    server = psutil.Process(int(opened[0].evaluate("__import__('os').getppid()")))
+    total = sum(x.memory_full_info().pss for x in (server, *server.children(recursive=True)))
+    for notebook in opened:
+        notebook.close()
+    return f"{total / 1e6:,.0f} MB"
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder, lab.chromium() as browser:
         home, caches = Path(folder), Path(folder) / "caches"
@@ -151,6 +166,10 @@ def main():
                 shutil.rmtree(caches, ignore_errors=True)
                 cold, warm = (run_all(browser, address, path) for _ in range(2))
                 row(path.stem, *cold[:2], *warm[:2], cold[2])
+            print()
+            header("All notebooks open and run", "Cold", "Warm")
+            shutil.rmtree(caches)
+            row("Memory", *(together(browser, address) for _ in range(2)))
             print()
             pause(browser, address)
             print()
