@@ -23,6 +23,18 @@ START, LAB = "00_start_here.ipynb", "04_network_lab.ipynb"
 OWN_DATA, SWEEPS = "05_your_own_data.ipynb", "06_sweeps_and_gpu.ipynb"
 expect.set_options(timeout=lab.TIMEOUT_MS)
 
+# Any slow machine may log this. The test of uploads provokes it, to show that the widgets go on.
+TOO_BUSY = "[anywidget] Failed to initialize model."
+JAM = """() => {
+    const make = URL.createObjectURL;
+    let jams = 2;
+    URL.createObjectURL = (blob) => {
+        const script = blob.type === "text/javascript";
+        if (script && jams-- > 0) for (const end = Date.now() + 2100; Date.now() < end; );
+        return make(blob);
+    };
+}"""
+
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
@@ -36,8 +48,9 @@ def open_notebook(address):
     with lab.chromium() as browser:
         opened = []
 
-        def open_notebook(name):
+        def open_notebook(name, first=""):
             opened.append(lab.Notebook(browser, address, name))
+            opened[-1].page.evaluate(first)
             opened[-1].run_all()
             return opened[-1]
 
@@ -45,7 +58,7 @@ def open_notebook(address):
         problems = [problem for notebook in opened for problem in notebook.problems]
         for notebook in opened:
             notebook.close()
-        assert problems == []
+        assert set(problems) <= {TOO_BUSY}
 
 
 def pixels(box):
@@ -178,12 +191,12 @@ def test_the_lab(open_notebook):
     box.page.wait_for_function("Bokeh.documents.length === 8")  # the other tasks' figures went
 
 
-def test_upload_follow_pick_and_download(open_notebook, tmp_path):
+def test_upload_follow_pick_and_download_in_a_busy_browser(open_notebook, tmp_path):
     names = ["<img src=x onerror=alert(1)>", "$$x^2$$", "=1+1"]
     spikes = kn.Spikes.from_counts(kn.spike_trains([40, 50, 60], 5000), names)
     table = spikes.to_frame().rename(columns={"time_ms": "time"})
     table.assign(remark="x" * 16_000).to_csv(tmp_path / "mine.csv", index=False)  # over 10 MB
-    notebook = tour(open_notebook(OWN_DATA), OWN_DATA)
+    notebook = tour(open_notebook(OWN_DATA, JAM), OWN_DATA)
     opener, pairs, rules, *_ = lab.explorer_cells(lab.NOTEBOOKS / OWN_DATA)
 
     box = notebook.explorer(opener)

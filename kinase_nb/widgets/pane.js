@@ -210,5 +210,5 @@ export default () => {
     report();
     return () => (model.off("change:figures", rebuild), close(el), report());
   }
-  return { render };
+  return { initialize, render };
 };

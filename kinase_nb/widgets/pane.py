@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import anywidget
@@ -13,6 +12,7 @@ from bokeh.settings import settings
 
 from kinase_nb.arrays import Array
 from kinase_nb.widgets.plots import Panel, View
+from kinase_nb.widgets.script import script, text
 
 
 def _card(panel: Panel, height: int) -> dict[str, Any]:
@@ -34,9 +34,7 @@ def _card(panel: Panel, height: int) -> dict[str, Any]:
 class Pane(anywidget.AnyWidget):
     """All its state is in traits, so any new view of it starts from the current picture."""
 
-    # Text, not paths: given paths, anywidget would watch the files from a thread.
-    _esm = Path(__file__).with_name("pane.js").read_text("utf-8")
-    _css = Path(__file__).with_name("pane.css").read_text("utf-8")
+    _esm, _css = script("pane.js"), text("pane.css")
 
     bokeh_version = traitlets.Unicode(bokeh.__version__).tag(sync=True)
     cards: Any = traitlets.List().tag(sync=True)
@@ -91,7 +89,7 @@ class Pane(anywidget.AnyWidget):
             self.gone = message["views"] == 0
             if self.gone:
                 self._on_gone()
-            elif message.get("blank"):  # the first picture may have come while the page reloaded
-                self.send_state(["cards", "figures", "frame"])
+            elif message.get("blank"):  # the first picture may have come while the page was loading
+                self.send_state(["cards", "figures", "frame", "error"])
         elif on_tap := self.panels[message["panel"]].on_tap:
             on_tap(message["x"], message["y"])

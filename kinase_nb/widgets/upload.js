@@ -41,4 +41,4 @@ function render({ model, el }) {
   return () => model.off("msg:custom", answered);
 }
 
-export default { render };
+export default { initialize, render };

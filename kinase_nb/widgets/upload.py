@@ -9,6 +9,8 @@ from typing import Any
 import anywidget
 import ipywidgets
 
+from kinase_nb.widgets.script import script
+
 MAX_BYTES = 2 * 10**9
 
 
@@ -22,7 +24,7 @@ class Upload(anywidget.AnyWidget):
     Several files at once stand for their folder, as Phy's do. ``box`` gets the path.
     """
 
-    _esm = Path(__file__).with_name("upload.js").read_text("utf-8")
+    _esm = script("upload.js")
 
     def __init__(self, label: str) -> None:
         super().__init__()
