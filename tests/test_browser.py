@@ -190,6 +190,11 @@ def test_the_lab(open_notebook):
     repaints(box, lambda: press("+ Trial"))
     box.page.wait_for_function("Bokeh.documents.length === 8")  # the other tasks' figures went
 
+    tools = box.page.context.new_cdp_session(box.page)
+    count = "getEventListeners(visualViewport).resize.length"  # each would keep its plots in memory
+    asked = tools.send("Runtime.evaluate", {"expression": count, "includeCommandLineAPI": True})
+    assert asked["result"]["value"] < 8
+
 
 def test_upload_follow_pick_and_download_in_a_busy_browser(open_notebook, tmp_path):
     names = ["<img src=x onerror=alert(1)>", "$$x^2$$", "=1+1"]

@@ -14,7 +14,8 @@ function loadBokeh(model) {
     model.on("msg:custom", (message, [source]) => {
       if (shared.loaded || message !== "bokehjs") return;
       shared.loaded = true;
-      add(document.head, "script", "", new TextDecoder().decode(source));
+      // Bokeh is not shown visualViewport, where each plot would leave a listener that keeps it in memory.
+      add(document.head, "script", "", `((visualViewport) => {${new TextDecoder().decode(source)}\n})(null)`);
       shared.resolve(window.Bokeh.versions?.get(version) ?? window.Bokeh);
     });
     model.send("bokehjs");
@@ -150,7 +151,7 @@ function show({ model, el }) {
           };
         }
         const find = (name) => plot.document.get_model_by_name(name);
-        return { views, plot, find, scale: find("scale"), sources: tables.map((name) => [name, find(`table ${name}`)]) };
+        return { views, view, plot, find, scale: find("scale"), sources: tables.map((name) => [name, find(`table ${name}`)]) };
       }),
     );
     for (const name of new Set(cards.flatMap((card) => card.files))) {
@@ -161,7 +162,9 @@ function show({ model, el }) {
   }
 
   const receive = (message, [content]) => message.download && save(message.download, content);
+  const sharpen = () => plots.forEach(({ view }) => view.canvas.resize() && view.request_repaint()); // after a zoom
 
+  visualViewport.addEventListener("resize", sharpen);
   model.on("msg:custom", receive);
   model.on("change:frame", draw);
   model.on("change:error", showError);
@@ -172,6 +175,7 @@ function show({ model, el }) {
   showError();
   draw();
   return async () => {
+    visualViewport.removeEventListener("resize", sharpen);
     theme.disconnect();
     sight.disconnect();
     model.off("msg:custom", receive);
