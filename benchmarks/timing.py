@@ -16,7 +16,9 @@ def at_rest(call, repeats):
     """The same, once the threads of an earlier matrix product have stopped spinning on a core."""
     for _ in range(5):  # by then "auto" has started what it is going to
         call()
-    time.sleep(0.3)
+    end = time.perf_counter() + 0.3
+    while time.perf_counter() < end:  # a core that had slept would be slow at first
+        pass
     return timed(call, repeats)
 
 
