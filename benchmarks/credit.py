@@ -64,8 +64,12 @@ def main():
         exact = kn.credit(pre, post, backend="numpy").cad
         calls = [partial(kn.credit, pre, post, backend=b) for b in backends]
         calls.append(partial(kn.credit, pre, post, dtype="float32"))
-        # Several rounds, since a slow spell of a shared machine outlasts one.
-        times = np.median([[at_rest(call, 41) for call in calls] for _ in range(7)], axis=0)
+        # Several rounds, in changing order: a slow spell outlasts one, and so does a warm cache.
+        laps = np.empty((9, len(calls)))
+        for lap in laps:
+            for n in rng.permutation(len(calls)):
+                lap[n] = at_rest(calls[n], 41)
+        times = np.median(laps, axis=0)
         np.testing.assert_allclose(stepped(pre, post), exact, rtol=1e-4, atol=1e-12)
         peers = [min(timed(partial(stepped, pre, post, rows), 3) for rows in (16, 64))]
         if find_spec("brian2"):

@@ -81,11 +81,12 @@ def floors():
     square, block = np.ones((1500, 1500)), np.empty(2**24)
     per_operation = timed(partial(np.matmul, square, square)) / 1500**3  # a multiply-add, float64
     per_byte = timed(lambda: np.empty_like(block).fill(1)) / block.nbytes  # of new memory
+    two_matrices = timed(lambda: np.empty(2_000_000).fill(1), 21)  # small enough to be reused
     x, spikes, hour = counts(31_000, 171, 17), counts(200, 1000, 10), poisson(500, 600)
     population = kn.Population([kn.Network.ra25(seed) for seed in range(16)])
     work = {
         "cascade: writing four traces": (partial(kn.cascade, x), 4 * x.nbytes * per_byte),
-        "credit: writing two matrices": (partial(kn.credit, spikes, spikes), 16e6 * per_byte),
+        "credit: writing two matrices": (partial(kn.credit, spikes, spikes), two_matrices),
         "plasticity: 24 operations a receiver and ms, and one a spike and receiver": (
             partial(kn.plasticity, hour),
             (24 * 600_000 + hour.n_spikes) * 500 * per_operation,

@@ -117,9 +117,7 @@ def sparse_product_kernel(
 
 def _spike_list(pre: Array, fired: Array, dtype: np.dtype[Any]) -> tuple[Array, Array, Array]:
     """Where each sender's spikes end in the list, and the time and count of each."""
-    places = np.flatnonzero(fired.T)
-    senders = places // len(pre)  # divmod takes several times as long
-    times = places - senders * len(pre)
+    senders, times = np.divmod(np.flatnonzero(fired.T), len(pre))
     ends = np.searchsorted(senders, np.arange(pre.shape[1] + 1))
     return ends, times, pre[times, senders].astype(dtype)
 

@@ -88,9 +88,10 @@ class Protocol:
         lead = np.array([rng.random(expected.shape) for rng in streams])
         counts = np.ceil(expected - lead).astype(np.int64)
         scattered = [_none()]
-        for rng, own in zip(streams, counts, strict=True) if poisson.any() else ():
-            own[:, poisson] = rng.poisson(expected[:, poisson])
-            scattered.append(rng.random(own[:, poisson].sum()))
+        if poisson.any():
+            for rng, own in zip(streams, counts, strict=True):
+                own[:, poisson] = rng.poisson(expected[:, poisson])
+                scattered.append(rng.random(own[:, poisson].sum()))
 
         def by_spike(x: Array) -> Array:
             return np.repeat(np.broadcast_to(x, counts.shape).ravel(), counts.ravel())
