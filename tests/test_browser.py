@@ -34,6 +34,17 @@ JAM = """() => {
         return make(blob);
     };
 }"""
+# As when JupyterLab takes a cell off the page just as its plots are being made.
+LEAVE_THE_PAGE = """(box) => {
+    const { Document } = Bokeh.require("document");
+    const [parent, { from_json }] = [box.parentNode, Document];
+    Document.from_json = (...given) => {
+        Document.from_json = from_json;
+        box.remove();
+        setTimeout(() => parent.append(box), 1000);
+        return Document.from_json(...given);
+    };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -189,6 +200,11 @@ def test_the_lab(open_notebook):
     box.locator(".kn-pane button").first.wait_for(state="attached")
     repaints(box, lambda: press("+ Trial"))
     box.page.wait_for_function("Bokeh.documents.length === 8")  # the other tasks' figures went
+
+    box.evaluate(LEAVE_THE_PAGE)
+    box.get_by_label("Task").select_option(label="distractors")
+    expect(box.locator("pre")).to_contain_text("distractors")
+    paints(box, lambda canvases: len(set(canvases)) > 8)  # eight plots, and their blank overlays
 
     tools = box.page.context.new_cdp_session(box.page)
     count = "getEventListeners(visualViewport).resize.length"  # each would keep its plots in memory

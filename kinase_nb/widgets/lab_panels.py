@@ -25,7 +25,7 @@ from kinase_nb.widgets.plots import (
 
 RUNS = 6  # on the plot at once
 SCORES = {
-    "accuracy": "right answer ranked first",
+    "accuracy": "right answer on top",
     "err": "patterns with any output wrong",
     "unit_err": "output neurons wrong",
     "cor_sim": "match of prediction and outcome",

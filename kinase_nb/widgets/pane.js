@@ -23,7 +23,7 @@ function loadBokeh(model) {
   return shared.ready;
 }
 
-// Bokeh draws only on the page, and JupyterLab may keep a cell off it until the reader scrolls there.
+// JupyterLab may keep a cell off the page until the reader scrolls there. Its plots can wait until then.
 function onPage(el) {
   return new Promise((resolve) => {
     const observer = new ResizeObserver(() => el.isConnected && (observer.disconnect(), resolve()));
@@ -139,7 +139,9 @@ function show({ model, el }) {
     const figures = JSON.parse(json);
     plots = await Promise.all(
       cards.map(async ({ tables, taps }, k) => {
-        const views = await Bokeh.embed.embed_item(figures[k], hosts[k]);
+        // Not embed_item, which pauses and then fails if the cell has left the page meanwhile.
+        const figure = Bokeh.require("document").Document.from_json(figures[k].doc);
+        const views = await Bokeh.embed.add_document_standalone(figure, document.body, [hosts[k]]);
         const [view] = views;
         const plot = view.model;
         if (taps) {
