@@ -23,7 +23,7 @@ START, LAB = "00_start_here.ipynb", "04_network_lab.ipynb"
 OWN_DATA, SWEEPS = "05_your_own_data.ipynb", "06_sweeps_and_gpu.ipynb"
 expect.set_options(timeout=lab.TIMEOUT_MS)
 
-# Any slow machine may log this. The test of uploads provokes it, to show that the widgets go on.
+# The test of uploads provokes this with a jam, to show that the widgets go on.
 TOO_BUSY = "[anywidget] Failed to initialize model."
 JAM = """() => {
     const make = URL.createObjectURL;
@@ -69,7 +69,7 @@ def open_notebook(address):
         problems = [problem for notebook in opened for problem in notebook.problems]
         for notebook in opened:
             notebook.close()
-        assert set(problems) <= {TOO_BUSY}
+        assert problems == []
 
 
 def pixels(box):
@@ -245,6 +245,7 @@ def test_upload_follow_pick_and_download_in_a_busy_browser(open_notebook, tmp_pa
     box = notebook.explorer(rules)
     box.get_by_text("Get the data and the code").click()
     expect(box.locator("pre")).to_contain_text("mine.csv")
+    notebook.problems[:] = [x for x in notebook.problems if x != TOO_BUSY]
 
 
 def test_a_run_stops_when_its_cell_is_cleared(open_notebook):
